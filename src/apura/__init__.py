@@ -1,0 +1,50 @@
+"""Apura turns news about an entity into clean, traceable Markdown.
+
+Each public name loads its module on first use, so `import apura` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from apura.contracts.article import Article as Article
+    from apura.contracts.ecp import Profile as Profile
+    from apura.contracts.errors import ApuraError as ApuraError
+    from apura.hygiene.cleaned import Cleaned as Cleaned
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "ApuraError": "contracts.errors",
+    "Article": "contracts.article",
+    "Classification": "contracts.decisions",
+    "Classifier": "ecp.protocol",
+    "Cleaned": "hygiene.cleaned",
+    "Config": "contracts.config",
+    "Decision": "contracts.decisions",
+    "Enrichment": "contracts.decisions",
+    "Evidence": "contracts.decisions",
+    "Profile": "contracts.ecp",
+    "Result": "contracts.result",
+    "Sentiment": "contracts.decisions",
+    "classify": "ecp.classify",
+    "clean": "hygiene.clean",
+    "consolidate": "runtime.consolidate",
+    "consolidate_many": "batch.consolidate",
+    "distill_corpus": "distill.funnel",
+    "enrich": "enrichment.enrich",
+    "prepare": "sources.prepare",
+    "redact": "language.pii.redact",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'apura' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"apura.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from apura.cli.main import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `apura` command: finds the subcommands, and turns errors into JSON and exit codes."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from apura import __version__
+from apura.cli import commands
+from apura.cli.output import print_failure
+from apura.contracts.errors import ApuraError, ErrorCode
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            usage = f"; see `{error.ctx.command_path} --help`" if error.ctx else ""
+            _fail(ApuraError(ErrorCode.INVALID_INPUT, error.format_message().rstrip(".") + usage))
+        except ApuraError as error:
+            _fail(error)
+
+
+def _fail(error: ApuraError) -> NoReturn:
+    print_failure(error)
+    sys.exit(error.code.exit_code)
+
+
+@click.group("apura", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Turn news about the entities you follow into clean, traceable Markdown.
+
+    Start with `apura ecp init NAME`, then `apura batch PAGES --ecp PROFILE`.
+    """

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+out = click.option(
+    "--out",
+    type=click.Path(path_type=Path, readable=False),
+    default=Path("apura-out"),
+    show_default=True,
+    metavar="DIR",
+    help="The folder that holds state.sqlite and the files.",
+)
+config = click.option(
+    "--config",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="The configuration.  [default: apura.toml, if there is one]",
+)
+offline = click.option("--offline", is_flag=True, help="Use no network, but for a model marked `local`.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Answer in JSON.")

@@ -1,0 +1,22 @@
+"""Data goes to standard output, in UTF-8 whatever the locale; all else goes to standard error."""
+
+import sys
+
+import click
+
+from apura.contracts.errors import ApuraError
+
+
+def print_json(value: object) -> None:
+    """One line of JSON, from plain values, dataclasses or contracts."""
+    from pydantic_core import to_json
+
+    sys.stdout.buffer.write(to_json(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def print_failure(error: ApuraError) -> None:
+    from apura.contracts.result import Result
+
+    print_json(Result.failure(error))
+    click.echo(f"apura: {error.message}", err=True)

@@ -1,0 +1,1 @@
+"""Frozen values, error codes and configuration: the words that every layer shares."""

@@ -1,0 +1,121 @@
+"""The runtime's input: a page and/or extractors' native outputs, with one of them selected."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import StrEnum
+from os import PathLike
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, field_validator
+
+from apura.contracts.base import Contract, explain
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.limits import MAX_ARTICLE_BYTES
+from apura.contracts.reading import StrPath, decode, read_file
+
+
+class Source(StrEnum):
+    PAGE = "page"
+    TRAFILATURA = "trafilatura"
+    NEWSPAPER4K = "newspaper4k"
+    READABILITY = "readability"
+
+
+Output = dict[str, Any] | str | None
+
+# The day of extraction, lxml elements, and lists whose order comes from a set.
+_VOLATILE = frozenset({"filedate", "body", "commentsbody", "keywords", "tags", "images"})
+
+
+class Article(Contract):
+    """One article. Each extractor's member is that library's own output; unknown members are ignored."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    url: str | None = None
+    selected_extractor: Source
+    trafilatura: Output = None
+    newspaper4k: Output = None
+    readability: Output = None
+    html: str | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _blank_is_absent(cls, url: str | None) -> str | None:
+        return (url or "").strip() or None
+
+    @field_validator("trafilatura", "newspaper4k", "readability")
+    @classmethod
+    def _stable(cls, output: Output) -> Output:
+        """Open an output that came as a JSON string, and drop what differs between equal extractions."""
+        if isinstance(output, str) and output.lstrip().startswith("{"):
+            with suppress(ValueError, RecursionError):  # Plain text may begin with a brace too.
+                output = json.loads(output)
+        if isinstance(output, dict):
+            return {key: value for key, value in output.items() if key not in _VOLATILE}
+        return output
+
+    def output(self, source: Source) -> Output:
+        output: Output = getattr(self, "html" if source is Source.PAGE else source)
+        return output
+
+
+ArticleLike = Article | Mapping[str, Any] | StrPath
+
+
+def load_article(article: ArticleLike) -> Article:
+    """An `Article` from itself, a mapping or the path of a JSON file."""
+    if isinstance(article, Article):
+        return article
+    if isinstance(article, str | PathLike):
+        return parse_article(read_file(article, MAX_ARTICLE_BYTES), str(article))
+    return validate_article(article)
+
+
+def parse_article(data: bytes, name: str) -> Article:
+    try:
+        value = json.loads(decode(data, name))
+    except (ValueError, RecursionError, ApuraError) as error:
+        raise ApuraError(
+            ErrorCode.INVALID_JSON,
+            f"{name} is not valid JSON ({error}); to turn a page into an article, use `apura prepare`",
+        ) from error
+    return validate_article(value)
+
+
+def validate_article(value: object) -> Article:
+    if not isinstance(value, Mapping):
+        hint = "; for many articles, use `apura batch`" if isinstance(value, list) else ""
+        raise ApuraError(ErrorCode.INVALID_ARTICLE, f"an article must be a JSON object{hint}")
+    selected = value.get("selected_extractor")
+    choices = ", ".join(Source)
+    if "articles" in value and selected is None:
+        raise ApuraError(
+            ErrorCode.BATCH_WRAPPER, "this is a wrapper with `articles`, not one article; use `apura batch`"
+        )
+    if selected is None or selected == "":
+        raise ApuraError(
+            ErrorCode.EXTRACTOR_MISSING, f"selected_extractor is missing; set it to one of {choices}"
+        )
+    name = str(selected).strip().lower()
+    if name not in set(Source):
+        raise ApuraError(
+            ErrorCode.EXTRACTOR_UNKNOWN,
+            f"selected_extractor {str(selected)[:80]!r} is unknown; use one of {choices}",
+        )
+    try:
+        article = Article.model_validate({**value, "selected_extractor": name})
+    except ValidationError as error:
+        raise ApuraError(ErrorCode.INVALID_ARTICLE, f"invalid article: {explain(error)}") from error
+    if not article.output(article.selected_extractor):
+        raise no_output(article.selected_extractor)
+    return article
+
+
+def no_output(source: Source) -> ApuraError:
+    member = "html" if source is Source.PAGE else source
+    return ApuraError(
+        ErrorCode.EXTRACTOR_EMPTY,
+        f"the selected extractor, {source}, has no output: the member `{member}` is absent or holds no text",
+    )

@@ -1,0 +1,46 @@
+"""The record of asking an LLM: each attempt, and what became of the stage."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Generic, TypeVar
+
+from apura.contracts.base import Contract
+
+T = TypeVar("T")
+
+
+class Stage(StrEnum):
+    HYGIENE = "hygiene"
+    GATE = "gate"
+    ENRICHMENT = "enrichment"
+
+
+class Attempt(Contract):
+    """One request sent, blocked, or answered from the stored replies."""
+
+    stage: str
+    role: str
+    provider: str
+    model: str
+    parameters: dict[str, Any]
+    prompt: str
+    prompt_version: str
+    prompt_hash: str
+    started_ns: int
+    ended_ns: int
+    outcome: str
+    """`ok`, `stored`, or the kind of failure."""
+    message: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_micro_usd: int | None = None
+    """None when the cost cannot be known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review(Generic[T]):
+    """A stage's answer after the LLM lane. If `degraded`, `value` is the embedded answer."""
+
+    value: T
+    attempts: tuple[Attempt, ...]
+    degraded: bool

@@ -1,0 +1,52 @@
+"""The configuration file."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from apura.contracts.base import Contract, explain
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.models import Budget, Models
+from apura.contracts.reading import StrPath, read_settings
+
+DEFAULT_CONFIG = Path("apura.toml")
+
+
+class EcpSettings(Contract):
+    classifier: str | None = None
+
+
+class Config(Contract):
+    environment: Literal["development", "staging", "production"] = "development"
+    escalate: Literal["uncertain", "always", "never"] = "uncertain"
+    models: Models = Field(default_factory=Models)
+    budget: Budget = Field(default_factory=Budget)
+    ecp: EcpSettings = Field(default_factory=EcpSettings)
+    folder: Path = Field(default_factory=Path.cwd, exclude=True)
+    """Where the file is. Relative paths start here, and approvals are kept here."""
+
+
+ConfigLike = Config | Mapping[str, Any] | StrPath | None
+
+
+def load_config(config: ConfigLike = None) -> Config:
+    """A `Config` from itself, a mapping or a file; by default from `apura.toml`, if there is one."""
+    if isinstance(config, Config):
+        return config
+    if config is None:
+        config = DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else {}
+    where = "configuration"
+    if isinstance(config, str | PathLike):
+        where = f"configuration {config}"
+        try:
+            table = read_settings(config, ErrorCode.INVALID_CONFIG)
+        except ApuraError as error:
+            raise ApuraError(ErrorCode.INVALID_CONFIG, error.message) from error
+        config = {**table, "folder": Path(config).absolute().parent}
+    try:
+        return Config.model_validate(config)
+    except ValidationError as error:
+        raise ApuraError(ErrorCode.INVALID_CONFIG, f"invalid {where}: {explain(error)}") from error

@@ -1,0 +1,16 @@
+"""Input past these limits is refused; below them nothing is cut short."""
+
+from apura.contracts.errors import ApuraError, ErrorCode
+
+MEGABYTE = 1_000_000
+MAX_PAGE_BYTES = 25 * MEGABYTE
+MAX_ELEMENTS = 250_000
+MAX_DEPTH = 1_000
+# A page, three extractors' outputs, and room for JSON escapes.
+MAX_ARTICLE_BYTES = 4 * MAX_PAGE_BYTES
+MAX_SETTINGS_BYTES = MEGABYTE
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise ApuraError(ErrorCode.LIMIT_EXCEEDED, f"{what} is over the size limit of {limit // MEGABYTE} MB")

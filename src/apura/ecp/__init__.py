@@ -1,0 +1,1 @@
+"""The second decision: whether the article is about the entity."""

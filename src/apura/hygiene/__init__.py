@@ -1,0 +1,1 @@
+"""The first decision: which of a page's text is the article."""

@@ -1,0 +1,70 @@
+"""An article after hygiene."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apura.contracts.blocks import Block, BlockKind, Verdict
+from apura.contracts.decisions import EMBEDDED
+from apura.contracts.metadata import MetadataCandidate, MetadataField
+from apura.contracts.repairs import RepairOutcome
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    verdict: Verdict
+    confidence: float
+    blocks: tuple[Block, ...]
+    """The kept blocks in reading order, repaired."""
+    candidates: tuple[Block, ...]
+    """Every block, kept or dropped, as its source has it."""
+    metadata: tuple[MetadataCandidate, ...] = ()
+    repairs: tuple[RepairOutcome, ...] = ()
+    url: str | None = None
+    unsure: bool = False
+    decided_by: str = EMBEDDED
+
+    @classmethod
+    def from_text(cls, text: str, title: str | None = None) -> "Cleaned":
+        """Text that is clean already, with a paragraph on each line."""
+        lines = filter(None, (" ".join(line.split()) for line in text.splitlines()))
+        blocks = tuple(Block(f"b{n}", BlockKind.PARAGRAPH, line) for n, line in enumerate(lines, 1))
+        titles = (
+            (MetadataCandidate("m1", MetadataField.TITLE, title, ("given",), 1.0, True),) if title else ()
+        )
+        return cls(Verdict.ARTICLE, 1.0, blocks, blocks, titles)
+
+    def _chosen(self, field: MetadataField) -> list[str]:
+        return [each.value for each in self.metadata if each.chosen and each.field is field]
+
+    @property
+    def title(self) -> str | None:
+        return next(iter(self._chosen(MetadataField.TITLE)), None)
+
+    @property
+    def authors(self) -> list[str]:
+        return self._chosen(MetadataField.AUTHOR)
+
+    @property
+    def date(self) -> str | None:
+        return next(iter(self._chosen(MetadataField.DATE)), None)
+
+    @property
+    def language(self) -> str | None:
+        return next(iter(self._chosen(MetadataField.LANGUAGE)), None)
+
+    @cached_property
+    def prose(self) -> tuple[Block, ...]:
+        """The kept blocks but for images and their captions."""
+        return tuple(block for block in self.blocks if block.kind not in (BlockKind.IMAGE, BlockKind.CAPTION))
+
+    @cached_property
+    def text(self) -> str:
+        """The running text: no headline, byline or captions."""
+        return "\n\n".join(block.text for block in self.prose)
+
+    @cached_property
+    def markdown(self) -> str:
+        """The intermediate body, without headline or front matter."""
+        from apura.hygiene.markdown import render
+
+        return render(self.blocks)

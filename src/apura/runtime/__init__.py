@@ -1,0 +1,1 @@
+"""The state machine that takes one article to its results."""

@@ -1,0 +1,1 @@
+"""What Apura keeps on disk: SQLite databases and the files beside them."""

@@ -1,0 +1,121 @@
+"""A SQLite file that many processes share: WAL, durable commits and versioned schemas."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import apsw
+
+from apura.contracts.errors import ApuraError, ErrorCode
+
+_FORMAT = 1
+_BUSY_SECONDS = 120
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    """Name the place and the cause of a full disk, a read-only folder or a damaged database."""
+    try:
+        yield
+    except (OSError, apsw.Error) as error:
+        message = f"cannot use {path}: {error}; check its free space and permissions, then run again"
+        raise ApuraError(ErrorCode.STORAGE_FAILED, message, retryable=True) from error
+
+
+class Database:
+    """One connection, which threads take in turn.
+
+    Each part of Apura owns its tables, and brings them up to date with `migrate`.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
+        self.lock_wait_seconds = 0.0
+        self._turn = threading.RLock()
+        with storage_errors(path):
+            if read_only:
+                self._connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._connection = apsw.Connection(str(path))
+            self._connection.set_busy_timeout(_BUSY_SECONDS * 1000)
+            found = self._connection.pragma("user_version")
+            self._refuse_newer(found, _FORMAT)
+            self._connection.execute("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+            if not found and not read_only:
+                self._create()
+
+    def _create(self) -> None:
+        # The switch to WAL ignores the busy timeout when two processes make it at once.
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self._connection.pragma("journal_mode", "wal")
+                break
+            except apsw.BusyError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        with self.immediate() as tx:
+            tx.execute("CREATE TABLE IF NOT EXISTS schemas (part TEXT PRIMARY KEY, version INTEGER NOT NULL)")
+            tx.pragma("user_version", _FORMAT)
+
+    def _refuse_newer(self, found: int, known: int) -> None:
+        if found > known:
+            raise ApuraError(ErrorCode.STORE_TOO_NEW, f"a newer Apura wrote {self.path}; upgrade to open it")
+
+    def version(self, part: str) -> int:
+        """How many of the part's migrations have run."""
+        return int(self.value("SELECT version FROM schemas WHERE part = ?", part) or 0)
+
+    def migrate(self, part: str, migrations: Sequence[str]) -> None:
+        """Run the SQL scripts that this file has not seen, each committed with its version number."""
+        while (version := self.version(part)) < len(migrations):
+            with self.immediate() as tx:
+                if self.version(part) == version:
+                    tx.execute(migrations[version])
+                    tx.execute("INSERT OR REPLACE INTO schemas VALUES (?, ?)", (part, version + 1))
+        self._refuse_newer(version, len(migrations))
+
+    @contextmanager
+    def immediate(self) -> Iterator[apsw.Connection]:
+        """A write transaction; inside another, it joins that one.
+
+        It takes the lock at once, because upgrading a read can fail whatever the busy timeout.
+        """
+        connection = self._connection
+        with self._turn, storage_errors(self.path):
+            if connection.in_transaction:
+                yield connection
+                return
+            asked = time.perf_counter()
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+                self.lock_wait_seconds += time.perf_counter() - asked
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+
+    def rows(self, sql: str, *bindings: Any) -> list[Any]:
+        with self._turn, storage_errors(self.path):
+            return self._connection.execute(sql, bindings).fetchall()
+
+    def value(self, sql: str, *bindings: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *bindings)
+        return rows[0][0] if rows else None
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
