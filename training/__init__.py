@@ -1,0 +1,1 @@
+"""Seeded scripts that rebuild the weights in the package."""
