@@ -16,13 +16,9 @@ class Trees:
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
+        from apura.language.inference import open_session
 
-        options = onnxruntime.SessionOptions()
-        # One thread: work is spread by process, and the order of sums then never varies.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        return onnxruntime.InferenceSession(str(self._path), options, providers=["CPUExecutionProvider"])
+        return open_session(str(self._path))
 
     def predict(self, features: ArrayLike) -> NDArray[np.float32]:
         """A value for each row of features, or a row of them if the model has several classes."""
