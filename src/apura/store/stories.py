@@ -1,0 +1,71 @@
+"""Syndication: the lightly edited copies of one story share an ID, across runs."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from apura.language.sketch import keys, overlap
+from apura.store.database import Database
+
+_MIGRATIONS = (
+    """
+    CREATE TABLE story_members (
+        id INTEGER PRIMARY KEY, article TEXT NOT NULL UNIQUE, story TEXT NOT NULL, sketch BLOB NOT NULL
+    );
+    CREATE TABLE story_keys (key INTEGER, member INTEGER, PRIMARY KEY (key, member)) WITHOUT ROWID;
+    """,
+)
+
+# A copy may be cut to half its length; a report that only quotes another is a story of its own.
+_MIN_OF_BOTH = 0.3
+_MIN_OF_SHORTER = 0.6
+# A stock phrase is a key of countless articles. These caps bound the work for any size of index.
+_MEMBERS_A_KEY = 16
+_MEMBERS_COMPARED = 24
+
+
+class Stories:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        database.migrate("stories", _MIGRATIONS)
+
+    def assign(self, article_hash: str, sketch: bytes) -> str:
+        """The story of the closest copy seen so far, or a new one. An article keeps its story."""
+        with self._database.immediate() as tx:
+            story: str | None = self._database.value(
+                "SELECT story FROM story_members WHERE article = ?", article_hash
+            )
+            if story is None:
+                story = self._closest(sketch) or article_hash[:16]
+                tx.execute("INSERT INTO story_members VALUES (NULL, ?, ?, ?)", (article_hash, story, sketch))
+                member = tx.last_insert_rowid()
+                tx.executemany(
+                    "INSERT INTO story_keys VALUES (?, ?)", [(key, member) for key in keys(sketch)]
+                )
+            return story
+
+    def forget(self, article_hashes: Iterable[str]) -> None:
+        """Take articles out of the index. Their copies keep the story's ID."""
+        with self._database.immediate() as tx:
+            for article in article_hashes:
+                gone = "DELETE FROM story_members WHERE article = ? RETURNING id, sketch"
+                for member, sketch in self._database.rows(gone, article):
+                    entries = [(key, member) for key in keys(sketch)]
+                    tx.executemany("DELETE FROM story_keys WHERE key = ? AND member = ?", entries)
+
+    def _closest(self, sketch: bytes) -> str | None:
+        best, story = _MIN_OF_BOTH, None
+        for member in self._candidates(sketch):
+            [(theirs, other)] = self._database.rows(
+                "SELECT story, sketch FROM story_members WHERE id = ?", member
+            )
+            shared = overlap(sketch, other)
+            if shared.of_both > best and shared.of_shorter >= _MIN_OF_SHORTER:
+                best, story = shared.of_both, theirs
+        return story
+
+    def _candidates(self, sketch: bytes) -> list[int]:
+        """The recent members that share the most keys with a sketch."""
+        newest = f"SELECT member FROM story_keys WHERE key = ? ORDER BY member DESC LIMIT {_MEMBERS_A_KEY}"
+        with self._database.immediate() as tx:
+            votes = Counter(member for (member,) in tx.executemany(newest, zip(sorted(keys(sketch)))))
+        return [member for member, _ in votes.most_common(_MEMBERS_COMPARED)]
