@@ -1,0 +1,169 @@
+"""Find a name in a text, whatever its case, accents, punctuation or ending, and never inside another word.
+
+Both are squeezed to their folded letters, so that one substring search rules out most texts. Only a hit is
+mapped back to the text and checked against Unicode's word breaks.
+"""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate, groupby
+from os.path import commonprefix
+
+from apura.language.segment import Span, fold, word_breaks
+
+_LONGEST_GAP = 3
+_LONGEST_ENDING = 3
+_SHORTEST_DECLINED = 5
+_SHORTEST_PLURAL = 3
+_LONGEST_LEGAL_FORM = 5
+
+
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that leaves what spells a name: `C&A` is not `cá`, nor `C++` `c`."""
+
+    def __missing__(self, code: int) -> str:
+        # A symbol such as ™ would fold to letters.
+        spelled = unicodedata.category(chr(code))[0] in "LMN" or chr(code) in "&+"
+        letters = self[code] = fold(chr(code)).replace(" ", "") if spelled else ""
+        return letters
+
+
+_LETTERS = _Letters()
+
+
+def squeeze(text: str) -> str:
+    return text.translate(_LETTERS)
+
+
+def _in_word(character: str) -> bool:
+    return character.isalnum() or unicodedata.category(character) in ("Mn", "Mc", "Cf")
+
+
+def _script(letters: str) -> str:
+    return unicodedata.name(letters[-1], "").partition(" ")[0]
+
+
+@dataclass(frozen=True)
+class Name:
+    """One spelling from a profile."""
+
+    written: str
+    pieces: tuple[str, ...]
+    """Its squeezed words."""
+
+    @cached_property
+    def anchor(self) -> str:
+        """What every form of it begins with."""
+        first = self.pieces[0]
+        return first[:-1] if len(first) >= _SHORTEST_DECLINED else first
+
+
+@lru_cache(maxsize=4096)
+def spellings(written: str) -> tuple[Name, ...]:
+    """The name, and what is left of `Mercury (planet)` or `Vale S.A.` in running text."""
+    forms = [written]
+    if written.endswith(")"):
+        forms.append(written.rpartition(" (")[0])
+    head, _, last = forms[-1].rpartition(" ")
+    if last.endswith(".") and 2 < len(last) <= _LONGEST_LEGAL_FORM and not head.endswith("&"):
+        forms.append(head.rstrip(","))
+    return tuple(Name(form, pieces) for form in forms if (pieces := _pieces(form)))
+
+
+def _pieces(name: str) -> tuple[str, ...]:
+    runs = (squeeze("".join(run)) for _, run in groupby(name, _in_word))
+    return tuple(filter(None, runs))
+
+
+class Haystack:
+    """A text made ready for any number of searches."""
+
+    def __init__(self, text: str, declines: bool = False) -> None:
+        self.text = text
+        self.letters = squeeze(text)
+        self._declines = declines
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        """How many squeezed letters come before each character."""
+        return list(accumulate(map(len, map(_LETTERS.__getitem__, map(ord, self.text))), initial=0))
+
+    @cached_property
+    def _breaks(self) -> frozenset[int]:
+        return frozenset(word_breaks(self.text))
+
+    def find(self, name: Name) -> Iterator[Span]:
+        at = self.letters.find(name.anchor)
+        while at >= 0:
+            start = self._start(at)
+            if self._counts[start] == at and self._is_break(start) and (end := self._match(name, at)):
+                yield start, end
+            at = self.letters.find(name.anchor, at + 1)
+
+    def _start(self, at: int) -> int:
+        return bisect_right(self._counts, at) - 1
+
+    def _end(self, at: int) -> int:
+        """The offset after `at` squeezed letters, and after any accent on the last of them."""
+        end = bisect_left(self._counts, at)
+        while end < self._start(at) and unicodedata.combining(self.text[end]):
+            end += 1
+        return end
+
+    def _is_break(self, offset: int) -> bool:
+        if offset in (0, len(self.text)):
+            return True
+        before, after = self.text[offset - 1], self.text[offset]
+        # Unicode keeps `Vale's` and `l'Oréal` whole; a name may end or start at the apostrophe.
+        if not (_in_word(before) and _in_word(after)):
+            return True
+        return not (before.isascii() and after.isascii()) and offset in self._breaks
+
+    def _match(self, name: Name, at: int) -> int | None:
+        """Where the name ends in the text, if it starts at squeezed letter `at`."""
+        for number, piece in enumerate(name.pieces, 1):
+            if number > 1 and self._start(at) - self._end(at) > _LONGEST_GAP:
+                return None
+            after = at + len(piece)
+            if self.letters.startswith(piece, at) and self._is_unbroken(at, after):
+                glued = number < len(name.pieces) and self.letters.startswith(name.pieces[number], after)
+                if glued or self._is_break(self._end(after)):
+                    at = after
+                    continue
+            word = self._word(at, len(piece))
+            if not self._is_inflection(word, piece, name):
+                return None
+            at += len(squeeze(word))
+        return self._end(at)
+
+    def _is_unbroken(self, at: int, after: int) -> bool:
+        """`U.N.` spells `UN`, but `a mil` does not spell `Amil`."""
+        written = self.text[self._start(at) : self._end(after)]
+        return all(_in_word(each) or each in ".-'’&+" for each in written)
+
+    def _word(self, at: int, length: int) -> str:
+        """The word at `at`, or nothing if it is far longer than `length`."""
+        start = self._start(at)
+        ends = range(start + 1, min(start + 2 * (length + _LONGEST_ENDING), len(self.text)) + 1)
+        return self.text[start : next(filter(self._is_break, ends), start)]
+
+    def _is_inflection(self, word: str, piece: str, name: Name) -> bool:
+        letters = squeeze(word)
+        if not letters or not piece.isalpha():
+            return False
+        shared = len(commonprefix([letters, piece]))
+        ending = letters[shared:]
+        script = _script(piece)
+        if script == "HANGUL":
+            # Particles are written onto the name; folding splits a syllable into up to three letters.
+            return shared == len(piece) >= _SHORTEST_DECLINED - 1 and len(ending) <= 2 * _LONGEST_ENDING
+        if word.islower() and not name.written.islower() and not self.text.islower():
+            return False
+        if script == "LATIN" and not self._declines:
+            plural = "es" if piece[-1] in "sxzhr" else "s"
+            return shared == len(piece) >= _SHORTEST_PLURAL and ending == plural
+        stem = len(piece) - 1 if len(piece) >= _SHORTEST_DECLINED else _SHORTEST_DECLINED - 1
+        return shared >= stem and 0 < len(ending) <= _LONGEST_ENDING

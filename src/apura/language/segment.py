@@ -1,0 +1,71 @@
+"""Words and sentences by Unicode's rules, and folding for comparison. Offsets count characters."""
+
+import unicodedata
+from itertools import accumulate, pairwise
+
+from icu4py.breakers import SentenceBreaker, WordBreaker
+
+Span = tuple[int, int]
+
+# The root rules suit every language, and use dictionaries for scripts without spaces.
+_LOCALE = "root"
+_LONGEST_ABBREVIATION = 3
+
+
+def word_breaks(text: str) -> list[int]:
+    """Every offset at which a word may start or end, in order."""
+    # Lengths are summed because ICU's own offsets count UTF-16 units.
+    return list(accumulate(map(len, WordBreaker(text, _LOCALE)), initial=0))
+
+
+def words(text: str) -> list[Span]:
+    """The words and numbers, without the spaces and punctuation between them."""
+    spans = pairwise(word_breaks(text))
+    return [(start, end) for start, end in spans if any(map(str.isalnum, text[start:end]))]
+
+
+def sentences(text: str) -> list[Span]:
+    """The sentences, without the white space around them. A line break always ends one."""
+    spans = []
+    start = end = 0
+    for piece in SentenceBreaker(text, _LOCALE):
+        end += len(piece)
+        if end < len(text) and _ends_in_abbreviation(piece):
+            continue
+        sentence = text[start:end]
+        if sentence.strip():
+            spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
+        start = end
+    return spans
+
+
+def _ends_in_abbreviation(piece: str) -> bool:
+    """Whether it ends like `Sr.`, `Gov.` or `U.S.`. Two sentences joined do less harm than half of one."""
+    piece = piece.rstrip(" \xa0")
+    if not piece.endswith("."):
+        return False
+    last = piece.rsplit(None, 1)[-1][:-1].rpartition(".")[2].lstrip("([\"'“‘")
+    return len(last) <= _LONGEST_ABBREVIATION and last.isalpha() and last.istitle()
+
+
+def _is_accent(character: str) -> bool:
+    # Hebrew and Arabic vowel points are optional too. Indic, Thai and kana marks spell the word.
+    return "\u0300" <= character <= "\u036f" or 10 <= unicodedata.combining(character) <= 35
+
+
+class _Folds(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chr(code)).casefold())
+        kept = (part for part in parts if not _is_accent(part) and unicodedata.category(part) != "Cf")
+        folded = self[code] = "".join(kept)
+        return folded
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """The text without case, accents or invisible characters. Its length may change."""
+    return text.lower() if text.isascii() else text.translate(_FOLDS)
