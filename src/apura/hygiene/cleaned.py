@@ -7,6 +7,7 @@ from apura.contracts.blocks import Block, BlockKind, Verdict
 from apura.contracts.decisions import EMBEDDED
 from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.contracts.repairs import RepairOutcome
+from apura.hygiene.repairs import replay
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Cleaned:
     candidates: tuple[Block, ...]
     """Every block, kept or dropped, as its source has it."""
     metadata: tuple[MetadataCandidate, ...] = ()
+    """As their sources have them; `title` and `authors` are repaired."""
     repairs: tuple[RepairOutcome, ...] = ()
     url: str | None = None
     unsure: bool = False
@@ -34,7 +36,12 @@ class Cleaned:
         return cls(Verdict.ARTICLE, 1.0, blocks, blocks, titles)
 
     def _chosen(self, field: MetadataField) -> list[str]:
-        return [each.value for each in self.metadata if each.chosen and each.field is field]
+        accepted = [outcome.repair for outcome in self.repairs if outcome.accepted]
+        return [
+            replay(each.value, (repair for repair in accepted if repair.block_id == each.id))
+            for each in self.metadata
+            if each.chosen and each.field is field
+        ]
 
     @property
     def title(self) -> str | None:

@@ -1,0 +1,6 @@
+"""Blocks to CommonMark, such that a parser gives back exactly the blocks' text."""
+
+from apura.hygiene.markdown.front_matter import document
+from apura.hygiene.markdown.layout import render
+
+__all__ = ["document", "render"]

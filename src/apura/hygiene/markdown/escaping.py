@@ -1,0 +1,60 @@
+"""Text and addresses, written so that Markdown reads nothing into them."""
+
+from itertools import pairwise
+from urllib.parse import quote
+
+_SAFE_SCHEMES = ("http://", "https://", "mailto:")
+_LINE_OPENERS = frozenset("#>+-=|:")
+
+
+def escape(text: str) -> str:
+    """Escape what is syntax anywhere in a line."""
+    for sign in "\\`*[]<~":
+        if sign in text:
+            text = text.replace(sign, "\\" + sign)
+    if "_" in text:
+        text = _escape_underscores(text)
+    return _escape_entities(text).replace("\r", "&#13;")
+
+
+def _escape_underscores(text: str) -> str:
+    # Between two letters or digits an underscore is never emphasis.
+    parts = text.split("_")
+    return parts[0] + "".join(
+        ("_" if left[-1:].isalnum() and right[:1].isalnum() else "\\_") + right
+        for left, right in pairwise(parts)
+    )
+
+
+def _escape_entities(text: str) -> str:
+    if "&" not in text:
+        return text
+    first, *parts = text.split("&")
+    return first + "".join(("\\&" if ";" in part.partition(" ")[0] else "&") + part for part in parts)
+
+
+def guard_start(line: str) -> str:
+    """Keep a line from opening a heading, quote, list, rule or table."""
+    if line[:1] in _LINE_OPENERS:
+        return "\\" + line
+    rest = line.lstrip("0123456789")
+    if len(rest) < len(line) and rest[:1] in (".", ")") and not rest[1:2].strip():
+        return line[: len(line) - len(rest)] + "\\" + rest
+    return line
+
+
+def guard_edges(line: str) -> str:
+    """Parsers strip white space from the ends of a line, but not when it is a character reference."""
+    if line[:1].isspace():
+        line = f"&#{ord(line[0])};{line[1:]}"
+    if line[-1:].isspace():
+        line = f"{line[:-1]}&#{ord(line[-1])};"
+    return line
+
+
+def is_safe(address: str) -> bool:
+    return address[:8].lower().startswith(_SAFE_SCHEMES)
+
+
+def destination(address: str) -> str:
+    return _escape_entities(quote(address, safe="%/:?#[]@!$&'*+,;=", errors="replace"))

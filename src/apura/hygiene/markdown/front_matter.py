@@ -1,0 +1,48 @@
+"""The published file: YAML front matter, the headline, the body."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from apura.hygiene.markdown.inline import heading
+
+if TYPE_CHECKING:
+    from apura.hygiene.cleaned import Cleaned
+
+
+def document(cleaned: "Cleaned", front_matter: Mapping[str, object]) -> str:
+    """The front matter holds exactly the given members, in their order, one on each line."""
+    members = "".join(f"{_key(key)}: {_yaml(value)}\n" for key, value in front_matter.items())
+    headline = heading(cleaned.title, 1) + "\n" if cleaned.title else ""
+    return "\n".join(filter(None, (f"---\n{members}---\n", headline, cleaned.markdown)))
+
+
+def _key(key: str) -> str:
+    return key if key.isidentifier() else _quoted(key)
+
+
+def _yaml(value: object) -> str:
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case int() | float():
+            return f"{Decimal(repr(value)):f}"  # YAML 1.1 reads 1e-07 as a string.
+        case Mapping():
+            return "{" + ", ".join(f"{_key(key)}: {_yaml(each)}" for key, each in value.items()) + "}"
+        case list() | tuple():
+            return "[" + ", ".join(map(_yaml, value)) + "]"
+        case _:
+            return _quoted(str(value))
+
+
+def _quoted(text: str) -> str:
+    """Always quoted, so that `no` stays Norwegian. A viewer that takes the front matter for Markdown
+    finds no tag or link in it."""
+    text = text.replace("\\", "\\\\").replace('"', '\\"').replace("<", "\\x3c").replace("](", "]\\x28")
+    if not text.isprintable():
+        text = "".join(
+            each if each.isprintable() else each.encode("unicode_escape").decode() for each in text
+        )
+    return f'"{text}"'

@@ -1,0 +1,71 @@
+"""Every repair passes through here: proved and applied, or discarded, and recorded either way."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from apura.contracts.blocks import Block, BlockKind
+from apura.contracts.repairs import Repair, RepairCategory, RepairOutcome
+from apura.hygiene.repairs.offsets import moved
+from apura.hygiene.repairs.proofs import objection
+from apura.hygiene.repairs.tokens import tokens
+
+
+class Harness:
+    """The blocks of one article, and the record of what was proposed for them."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self.blocks = {block.id: block for block in blocks}
+        self.outcomes: list[RepairOutcome] = []
+        self._vocabulary: frozenset[str] | None = None
+
+    def vocabulary(self) -> frozenset[str]:
+        """The article's own words, which witness how a broken one is spelled."""
+        if self._vocabulary is None:
+            chunks = {chunk for block in self.blocks.values() for chunk in block.text.casefold().split()}
+            self._vocabulary = frozenset(tokens(" ".join(chunks)))
+        return self._vocabulary
+
+    def submit(self, repair: Repair, proposed_by: str) -> None:
+        reason = self._objection(repair)
+        if not reason:
+            block = self.blocks[repair.block_id]
+            text = replay(block.text, [repair])
+            self.blocks[block.id] = replace(block, text=text, marks=moved(block.marks, block.text, text))
+        self.outcomes.append(RepairOutcome(repair, proposed_by, not reason, reason))
+
+    def _objection(self, repair: Repair) -> str:
+        block = self.blocks.get(repair.block_id)
+        if block is None:
+            return "unknown_block"
+        if not repair.original or repair.original not in block.text:
+            return "fragment_not_found"
+        if not is_unique(repair.original, block.text):
+            return "fragment_not_unique"
+        if repair.original == repair.replacement:
+            return "changes_nothing"
+        category = RepairCategory(repair.category)
+        if block.kind is BlockKind.CODE and category is not RepairCategory.ENCODING:
+            return "changes_code"
+        # The proof sees the whole block: `5` for `-5` or `legal` for `ilegal` cannot hide in a fragment.
+        text = replay(block.text, [repair])
+        if not text and category is RepairCategory.DUPLICATE and self._has_twin(block):
+            return ""
+        return objection(category, block.text, text, self.vocabulary)
+
+    def _has_twin(self, block: Block) -> bool:
+        return block.kind is not BlockKind.ROW and any(
+            (other.kind, other.text) == (block.kind, block.text) and other.id != block.id
+            for other in self.blocks.values()
+        )
+
+
+def is_unique(fragment: str, text: str) -> bool:
+    # Not `count`, which misses occurrences that overlap.
+    return text.find(fragment) == text.rfind(fragment)
+
+
+def replay(text: str, repairs: Iterable[Repair]) -> str:
+    """A block's text after its accepted repairs, taken in their recorded order."""
+    for repair in repairs:
+        text = text.replace(repair.original, repair.replacement, 1)
+    return text

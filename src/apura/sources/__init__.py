@@ -1,0 +1,1 @@
+"""Files, feeds, archives and addresses, turned into articles."""
