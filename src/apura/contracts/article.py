@@ -28,6 +28,15 @@ Output = dict[str, Any] | str | None
 _VOLATILE = frozenset({"filedate", "body", "commentsbody", "keywords", "tags", "images"})
 
 
+def _well_formed(text: str) -> str:
+    """Half of an emoji, which JSON can hold and UTF-8 cannot, becomes U+FFFD."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
 class Article(Contract):
     """One article. Each extractor's member is that library's own output; unknown members are ignored."""
 
@@ -43,7 +52,12 @@ class Article(Contract):
     @field_validator("url")
     @classmethod
     def _blank_is_absent(cls, url: str | None) -> str | None:
-        return (url or "").strip() or None
+        return _well_formed(url or "").strip() or None
+
+    @field_validator("html")
+    @classmethod
+    def _encodable(cls, html: str | None) -> str | None:
+        return html and _well_formed(html)
 
     @field_validator("trafilatura", "newspaper4k", "readability")
     @classmethod
@@ -53,7 +67,9 @@ class Article(Contract):
             with suppress(ValueError, RecursionError):  # Plain text may begin with a brace too.
                 output = json.loads(output)
         if isinstance(output, dict):
-            return {key: value for key, value in output.items() if key not in _VOLATILE}
+            output = {key: value for key, value in output.items() if key not in _VOLATILE}
+        # Through JSON, so that a Python caller's dates are what they would be in a file.
+        output = json.loads(_well_formed(json.dumps(output, ensure_ascii=False, default=str)))
         return output
 
     def output(self, source: Source) -> Output:

@@ -57,5 +57,12 @@ class ApuraError(Exception):
         self.message = message
         self.retryable = retryable
 
+    @classmethod
+    def of(cls, error: Exception) -> "ApuraError":
+        """Any exception as one of ours. An unforeseen one may be passing, so it is never replayed."""
+        if isinstance(error, ApuraError):
+            return error
+        return cls(ErrorCode.INTERNAL, f"unexpected {type(error).__name__}: {error}", retryable=True)
+
     def __str__(self) -> str:
         return self.message

@@ -1,0 +1,107 @@
+"""The durable record of one run: what was decided, by what, and where its evidence is."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from apura.contracts.article import Source
+from apura.contracts.base import Contract
+from apura.contracts.blocks import Block, Verdict
+from apura.contracts.calls import Attempt, Stage
+from apura.contracts.decisions import Classification, Enrichment
+from apura.contracts.metadata import MetadataCandidate
+from apura.contracts.repairs import RepairOutcome
+from apura.contracts.result import Fault, Reason
+
+
+class State(StrEnum):
+    RECEIVED = "received"
+    CLEANED = "cleaned"
+    GATED = "gated"
+    ENRICHED = "enriched"
+    PUBLISHED = "published"
+    REJECTED = "rejected"
+    FAILED = "failed"
+
+
+TRANSITIONS = {
+    State.RECEIVED: {State.CLEANED, State.FAILED},
+    State.CLEANED: {State.GATED, State.REJECTED, State.FAILED},
+    State.GATED: {State.ENRICHED, State.REJECTED, State.FAILED},
+    State.ENRICHED: {State.PUBLISHED, State.FAILED},
+}
+"""A state that is not a key is final."""
+
+
+class Reading(Contract):
+    """What hygiene made of the article."""
+
+    verdict: Verdict
+    confidence: float
+    decided_by: str
+    title: str | None
+    authors: list[str]
+    date: str | None
+    language: str | None
+
+
+class Manifest(Contract):
+    """One run. Paths start at the output folder; a superseded run's Markdown is under `history/`."""
+
+    manifest_version: Literal[1] = 1
+    fingerprint: str
+    state: State
+    states: list[State] = Field(description="Every state that the run went through.")
+    reason: Reason | None = None
+    error: Fault | None = None
+    degraded: list[Stage] = Field(default_factory=list)
+
+    entity: str = Field(description="The profile's name.")
+    url: str | None
+    article_hash: str
+    selected_extractor: Source
+    story_id: str | None = None
+    hygiene: Reading | None = None
+    ecp: Classification | None = None
+    enrichment: Enrichment | None = None
+    kept_blocks: dict[Source, list[str]] = Field(
+        default_factory=dict, description="The published blocks' IDs, by the source that each came from."
+    )
+    repairs: list[RepairOutcome] = Field(
+        default_factory=list, description="Accepted and discarded; a rejection has them in its evidence only."
+    )
+
+    markdown_path: str | None = None
+    markdown_sha256: str | None = None
+    evidence_path: str | None = Field(
+        default=None, description="Gzipped JSON: every block kept or dropped, with its source and score."
+    )
+    input_path: str
+    profile_path: str
+    context_path: str
+
+    versions: dict[str, str]
+    environment: str
+    trace_id: str
+    created_at: str = Field(description="When the run began; ISO 8601, UTC.")
+    timings_ms: dict[str, float] = Field(description="By stage, time spent on an LLM included.")
+    attempts: list[Attempt] = Field(default_factory=list)
+    cost_usd: float | None = Field(description="Null when an attempt's cost cannot be known.")
+
+    @property
+    def replays(self) -> bool:
+        """Whether a rerun gets this result again, rather than another try."""
+        return not self.degraded and not (self.error and self.error.retryable)
+
+
+class BlockEvidence(Contract):
+    """The file that `Manifest.evidence_path` names. Every profile that reads the article shares it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    evidence_version: Literal[1] = 1
+    blocks: tuple[Block, ...]
+    """Kept and dropped, in source order, as their sources have them."""
+    metadata: tuple[MetadataCandidate, ...]
+    repairs: tuple[RepairOutcome, ...]

@@ -1,0 +1,34 @@
+"""The Python call for one article."""
+
+from apura.contracts.article import ArticleLike, load_article
+from apura.contracts.config import ConfigLike
+from apura.contracts.ecp import ProfileLike, load_profile
+from apura.contracts.errors import ApuraError
+from apura.contracts.reading import StrPath
+from apura.contracts.result import Result
+from apura.ecp.protocol import Classifier
+from apura.runtime.coordinator import Runtime
+from apura.store.results import DEFAULT_OUT
+
+
+def consolidate(
+    article: ArticleLike,
+    ecp: ProfileLike,
+    out: StrPath = DEFAULT_OUT,
+    config: ConfigLike = None,
+    *,
+    classifier: Classifier | None = None,
+    offline: bool = False,
+) -> Result:
+    """Publish the article as Markdown under `out` if it is about the profile's entity.
+
+    It never raises: bad input, like any other fault, gives a result whose `status` is `failed`.
+    `classifier` takes the place of the embedded gate.
+    """
+    try:
+        profile = load_profile(ecp)
+        loaded = load_article(article)
+        with Runtime([profile], out, config, classifier=classifier, offline=offline) as runtime:
+            return runtime.consolidate(loaded)[0]
+    except Exception as error:
+        return Result.failure(ApuraError.of(error))

@@ -1,0 +1,226 @@
+"""The one process that owns the store and every paid call."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from apura.contracts.article import Article
+from apura.contracts.calls import Review, Stage
+from apura.contracts.config import ConfigLike, load_config
+from apura.contracts.ecp import Profile
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.hashing import canonical, digest, sha256
+from apura.contracts.manifest import Manifest
+from apura.contracts.reading import StrPath
+from apura.contracts.result import Result, Status
+from apura.ecp.protocol import Classifier, load_classifier
+from apura.gateway.context import run_context
+from apura.runtime.versions import versions
+from apura.runtime.work import Finished, Plan, Run, Subject, Work, begin, content, stage_of
+from apura.store import layout
+from apura.store.files import compress
+from apura.store.results import DEFAULT_OUT, Record, Results
+from apura.store.stories import Stories
+
+if TYPE_CHECKING:
+    from apura.runtime.escalation import Escalation
+
+
+class Runtime:
+    """Takes articles to their results under some profiles.
+
+    `consolidate` does it all for one article. A batch spreads the same steps over processes: `replay` here;
+    `begin` and `advance` anywhere; `escalate` here, in any thread; `commit` here, for many at once.
+    """
+
+    def __init__(
+        self,
+        profiles: Sequence[Profile],
+        out: StrPath = DEFAULT_OUT,
+        config: ConfigLike = None,
+        *,
+        classifier: Classifier | None = None,
+        offline: bool = False,
+    ) -> None:
+        self.config = load_config(config)
+        context = run_context(self.config).model_dump_json(by_alias=True, indent=2).encode()
+        self.plan = self._plan(context, classifier, offline)
+        self._shared_files = {self.plan.context_path: context}
+        self.subjects = [self._subject(profile) for profile in _distinct(profiles)]
+        self.results = Results(out)
+        self._escalation: Escalation | None = None
+        try:
+            self._stories = Stories(self.results.database)
+            self.results.tidy()
+            if self.plan.escalate != "never":
+                from apura.runtime import escalation
+
+                self._escalation = escalation.Escalation(self.config, self.results.database, offline)
+        except BaseException:
+            self.close()
+            raise
+
+    def _plan(self, context: bytes, classifier: Classifier | None, offline: bool) -> Plan:
+        config = self.config
+        has_llm = config.models.runtime_primary or config.models.runtime_fallback
+        escalate = config.escalate if has_llm else "never"
+        used = dict(versions())
+        if escalate != "never":
+            used["llm"] = f"{escalate} {sha256(context)[:16]}"
+        named = config.ecp.classifier
+        if theirs := classifier or (named and load_classifier(named)):
+            used["classifier"] = _declared_version(theirs)
+        context_path = layout.context(sha256(context))
+        return Plan(used, config.environment, context_path, escalate, classifier or named, offline)
+
+    def _subject(self, profile: Profile) -> Subject:
+        text = canonical(profile.model_dump())
+        path = layout.profile(sha256(text))
+        self._shared_files[path] = text
+        return Subject(profile, path, digest([path, self.plan.versions]))
+
+    def close(self) -> None:
+        if self._escalation:
+            self._escalation.close()
+        self.results.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def consolidate(self, article: Article) -> list[Result]:
+        """A result for each profile, with every state on the way recorded."""
+        work = begin(self.plan, article, self.subjects)
+        fingerprints = [run.fingerprint for run in work.runs]
+        results, missing = self.replay(work.article_hash)
+        if results:
+            self._restore_input(work)
+        if missing:
+            work.runs = [run for run in work.runs if run.subject in missing]
+            results += self._run(work)
+        return sorted(results, key=lambda result: fingerprints.index(result.fingerprint or ""))
+
+    def _run(self, work: Work) -> list[Result]:
+        from apura.runtime.machine import step
+        from apura.runtime.sealing import seal
+
+        while runs := work.open_runs:
+            self.results.mark((run.fingerprint for run in runs), runs[0].state, work.created_at)
+            step(work)
+            self.escalate(work)
+        return self.commit([seal(work)])[0]
+
+    def _restore_input(self, work: Work) -> None:
+        files = {layout.article(work.article_hash), *self._shared_files}
+        if not all(map(self.results.files.exists, files)):
+            with self.results.writing():
+                self.results.keep(self._shared_files)
+                self.results.keep({layout.article(work.article_hash): compress(content(work.article))})
+
+    def replay(self, article_hash: str) -> tuple[list[Result], list[Subject]]:
+        """The article's stored results, and the profiles that it has still to be run under."""
+        results, missing = [], []
+        for subject in self.subjects:
+            record = self.results.find(subject.fingerprint(article_hash))
+            if record and record.manifest.replays and self.results.is_whole(record.manifest):
+                results.append(self._result(self.results.revive(record), record.manifest, fresh=None))
+            else:
+                missing.append(subject)
+        return results, missing
+
+    def escalate(self, work: Work) -> None:
+        """Put to the LLM each decision that waits for one."""
+        waiting = [run for run in work.runs if run.waiting]
+        if not waiting:
+            return
+        llm, cleaned = self._escalation, work.cleaned
+        assert llm
+        assert cleaned
+        if waiting[0].waiting is Stage.HYGIENE:
+            with stage_of(waiting, Stage.HYGIENE):
+                work.cleaned = _reviewed(waiting, llm.hygiene(cleaned, work.article_hash))
+            return
+        for run in waiting:
+            asked = (cleaned, run.subject.profile)
+            with stage_of([run], run.waiting or ""):
+                if run.enrichment:
+                    run.enrichment = _reviewed(
+                        [run], llm.enrichment(*asked, run.enrichment, work.article_hash)
+                    )
+                elif run.classification:
+                    review = llm.gate(*asked, run.classification, work.article_hash)
+                    run.classification = _reviewed([run], review)
+
+    def commit(self, articles: Sequence[Finished]) -> list[list[Result]]:
+        """Store finished articles in one durable commit, and give each one's results."""
+        with self.results.writing():
+            self.results.keep(self._shared_files)
+            saved = [self._save(article) for article in articles]
+        return [[self._answer(record, manifest) for record, manifest in runs] for runs in saved]
+
+    def _save(self, article: Finished) -> list[tuple[Record, Manifest]]:
+        self.results.keep(article.files)
+        story_id = article.sketch and self._stories.assign(article.article_hash, article.sketch)
+        saved = []
+        for outcome in article.outcomes:
+            manifest = outcome.manifest.model_copy(update={"story_id": story_id or None})
+            saved.append((self.results.save(manifest, outcome.markdown), manifest))
+        return saved
+
+    def _answer(self, record: Record, fresh: Manifest) -> Result:
+        if fresh.trace_id not in record.manifest_json:  # Another run's result stands.
+            return self._result(self.results.revive(record), record.manifest, fresh)
+        # A later article of the same commit may have superseded it already.
+        return self._result(self.results.find(record.fingerprint) or record, fresh, fresh)
+
+    def _result(self, record: Record, manifest: Manifest, fresh: Manifest | None) -> Result:
+        root = self.results.root
+        return Result(
+            status=Status(manifest.state),
+            reason=manifest.reason,
+            fingerprint=manifest.fingerprint,
+            replayed=manifest is not fresh,
+            degraded=manifest.degraded,
+            entity=manifest.entity,
+            url=manifest.url,
+            title=manifest.hygiene.title if manifest.hygiene else None,
+            ecp=manifest.ecp,
+            enrichment=manifest.enrichment,
+            markdown_path=str(root / record.markdown_path) if manifest.markdown_path else None,
+            manifest_path=str(root / record.manifest_path),
+            context_path=str(root / manifest.context_path),
+            cost_usd=fresh.cost_usd if fresh else 0.0,
+            trace_id=manifest.trace_id,
+            versions=manifest.versions,
+            story_id=manifest.story_id,
+            error=manifest.error,
+        )
+
+
+def _reviewed(runs: Sequence[Run], review: Review[Any]) -> Any:
+    # Runs that share an answer share one bill: it goes to the first, so that costs add up.
+    runs[0].attempts += review.attempts
+    for run in runs:
+        if review.degraded and run.waiting:
+            run.degraded.append(run.waiting)
+        run.waiting = None
+    return review.value
+
+
+def _declared_version(classifier: Classifier) -> str:
+    version = getattr(classifier, "version", None)
+    if not version or not callable(getattr(classifier, "classify", None)):
+        message = "a classifier needs a `version` string and a `classify(cleaned, profile)` method"
+        raise ApuraError(ErrorCode.INVALID_CONFIG, message)
+    return str(version)
+
+
+def _distinct(profiles: Sequence[Profile]) -> list[Profile]:
+    """Results are kept by profile name, so two different profiles of one name would supersede each other."""
+    by_name: dict[str, Profile] = {}
+    for profile in profiles:
+        if by_name.setdefault(profile.name, profile) != profile:
+            message = f"two different profiles have the name {profile.name!r}; keep one, or rename the other"
+            raise ApuraError(ErrorCode.INVALID_ECP, message)
+    return list(by_name.values())

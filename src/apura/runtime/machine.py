@@ -1,0 +1,102 @@
+"""The state machine's CPU work. Nothing here touches the store or a paid model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apura.contracts.blocks import Verdict
+from apura.contracts.calls import Stage
+from apura.contracts.manifest import State
+from apura.contracts.result import Reason
+from apura.ecp.classify import classify
+from apura.ecp.protocol import load_classifier, run_classifier
+from apura.hygiene.clean import clean
+from apura.hygiene.cleaned import Cleaned
+from apura.hygiene.markdown import document
+from apura.language.encoder import downloads_allowed
+from apura.runtime.sealing import seal
+from apura.runtime.work import Finished, Plan, Run, Work, stage_of
+
+
+def advance(work: Work) -> Work | Finished:
+    """Go as far as the embedded models can: to the end, or to a stage that waits for an LLM."""
+    while work.open_runs and not work.waiting:
+        step(work)
+    return work if work.open_runs else seal(work)
+
+
+def step(work: Work) -> None:
+    """Take every unfinished run to its next state."""
+    if work.cleaned is None:
+        _clean(work)
+        return
+    with _downloads(allowed=not work.plan.offline):
+        for run in work.open_runs:
+            _STEPS[run.state](run, work.cleaned, work.plan)
+
+
+def _clean(work: Work) -> None:
+    with stage_of(work.runs, Stage.HYGIENE):
+        work.cleaned = clean(work.article)
+        for run in work.runs:
+            run.move(State.CLEANED)
+            run.waiting = Stage.HYGIENE if work.plan.asks(work.cleaned.unsure) else None
+
+
+def _gate(run: Run, cleaned: Cleaned, plan: Plan) -> None:
+    if cleaned.verdict is Verdict.NOT_ARTICLE:
+        run.reject(Reason.NOT_ARTICLE)
+        return
+    with stage_of([run], Stage.GATE):
+        if plan.classifier is None:
+            run.classification = classify(cleaned, run.subject.profile)
+            run.waiting = Stage.GATE if plan.asks(run.classification.unsure) else None
+        else:  # No LLM overrides a team's own classifier.
+            theirs = load_classifier(plan.classifier) if isinstance(plan.classifier, str) else plan.classifier
+            run.classification = run_classifier(theirs, cleaned, run.subject.profile)
+        run.move(State.GATED)
+
+
+def _enrich(run: Run, cleaned: Cleaned, plan: Plan) -> None:
+    assert run.classification
+    if not run.classification.passed:
+        run.reject(Reason.ECP)
+        return
+    with stage_of([run], Stage.ENRICHMENT):
+        from apura.enrichment.enrich import enrich
+
+        run.enrichment = enrich(cleaned, run.subject.profile)
+        run.waiting = Stage.ENRICHMENT if plan.asks(run.enrichment.unsure) else None
+        run.move(State.ENRICHED)
+
+
+def _publish(run: Run, cleaned: Cleaned, _: Plan) -> None:
+    assert run.classification
+    assert run.enrichment
+    front_matter = {
+        "title": cleaned.title,
+        "authors": cleaned.authors,
+        "date": cleaned.date,
+        "url": cleaned.url,
+        "language": cleaned.language,
+        "verdict": cleaned.verdict.value,
+        "entity": run.subject.profile.name,
+        "decision": run.classification.decision.value,
+        "sentiment": run.enrichment.sentiment.value,
+        "tags": list(run.enrichment.tags),
+        "fingerprint": run.fingerprint,
+    }
+    with stage_of([run], "publish"):
+        run.markdown = document(cleaned, front_matter).encode()
+        run.move(State.PUBLISHED)
+
+
+_STEPS = {State.CLEANED: _gate, State.GATED: _enrich, State.ENRICHED: _publish}
+
+
+@contextmanager
+def _downloads(*, allowed: bool) -> Iterator[None]:
+    token = downloads_allowed.set(allowed)
+    try:
+        yield
+    finally:
+        downloads_allowed.reset(token)

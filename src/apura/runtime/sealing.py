@@ -1,0 +1,79 @@
+"""Finished work as the bytes and manifests that are stored, made in the worker to spare the coordinator."""
+
+from collections.abc import Sequence
+
+from apura.contracts.article import Source
+from apura.contracts.blocks import Verdict
+from apura.contracts.calls import Attempt
+from apura.contracts.hashing import sha256
+from apura.contracts.manifest import BlockEvidence, Manifest, Reading
+from apura.hygiene.cleaned import Cleaned
+from apura.language.sketch import sketch
+from apura.runtime.work import Finished, Outcome, Run, Work, content
+from apura.store import layout
+from apura.store.files import compress
+
+
+def seal(work: Work) -> Finished:
+    files = {layout.article(work.article_hash): compress(content(work.article))}
+    cleaned = work.cleaned
+    reading = evidence_path = story = None
+    if cleaned:
+        evidence = _evidence(cleaned)
+        evidence_path = layout.evidence(sha256(evidence))
+        files[evidence_path] = compress(evidence)
+        reading = Reading.model_validate(cleaned, from_attributes=True)
+        story = None if cleaned.verdict is Verdict.NOT_ARTICLE else sketch(cleaned.text)
+    outcomes = [
+        Outcome(_manifest(work, run, reading, evidence_path), run.markdown, run.spans) for run in work.runs
+    ]
+    return Finished(work.article_hash, outcomes, files, story)
+
+
+def _evidence(cleaned: Cleaned) -> bytes:
+    evidence = BlockEvidence.model_construct(
+        blocks=cleaned.candidates, metadata=cleaned.metadata, repairs=cleaned.repairs
+    )
+    return evidence.__pydantic_serializer__.to_json(evidence)
+
+
+def _manifest(work: Work, run: Run, reading: Reading | None, evidence_path: str | None) -> Manifest:
+    published = work.cleaned if run.markdown else None
+    kept: dict[Source, list[str]] = {}
+    for block in published.blocks if published else ():
+        kept.setdefault(block.source, []).append(block.id)
+    return Manifest(
+        fingerprint=run.fingerprint,
+        state=run.state,
+        states=run.states,
+        reason=run.reason,
+        error=run.error,
+        degraded=run.degraded,
+        entity=run.subject.profile.name,
+        url=work.article.url,
+        article_hash=work.article_hash,
+        selected_extractor=work.article.selected_extractor,
+        hygiene=reading,
+        ecp=run.classification,
+        enrichment=run.enrichment,
+        kept_blocks=kept,
+        repairs=list(published.repairs) if published else [],
+        markdown_path=layout.markdown(run.fingerprint) if run.markdown else None,
+        markdown_sha256=sha256(run.markdown) if run.markdown else None,
+        evidence_path=evidence_path,
+        input_path=layout.article(work.article_hash),
+        profile_path=run.subject.profile_path,
+        context_path=work.plan.context_path,
+        versions=work.plan.versions,
+        environment=work.plan.environment,
+        trace_id=run.trace_id,
+        created_at=work.created_at,
+        timings_ms={**run.timings_ms, "total": round(sum(run.timings_ms.values()), 2)},
+        attempts=run.attempts,
+        cost_usd=_cost_usd(run.attempts),
+    )
+
+
+def _cost_usd(attempts: Sequence[Attempt]) -> float | None:
+    known = [attempt.cost_micro_usd for attempt in attempts if attempt.cost_micro_usd is not None]
+    return sum(known) / 1_000_000 if len(known) == len(attempts) else None
