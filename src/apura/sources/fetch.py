@@ -1,0 +1,156 @@
+"""Polite fetching: robots.txt, a pace for each host, few retries and few redirects."""
+
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+from httpx2 import URL
+from protego import Protego
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.sources.http import ROBOT_NAME, Allowance, Client, Reply, failed, parse_url, shown
+
+HOST_DELAY_SECONDS = 0.5
+_MAX_REDIRECTS = 10
+_ATTEMPTS = 3
+_LONGEST_WAIT_SECONDS = 120
+# RFC 9309 lets rules be kept for a day, and asks that at least 500 KiB of them be read.
+_RULES_SECONDS = 86_400
+_RULES_BYTES = 512 * 1024
+_OUTAGE_SECONDS = 60
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_PASSING = frozenset({408, 429, 500, 502, 503, 504})
+_PAGE = Allowance()
+
+
+def fetch_page(url: str) -> bytes:
+    """The bytes at an address that the user named."""
+    with closing(Fetcher(host_delay=0)) as fetcher, fetcher.get(url, may_be_private=True).body as body:
+        return body.read()
+
+
+@dataclass
+class _Host:
+    delay: float
+    next_turn: float = 0.0
+    rules: Protego | ApuraError | None = None
+    rules_expire: float = 0.0
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    reading_rules: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Fetcher:
+    """Threads may share one: each host still gets one request at a time."""
+
+    def __init__(self, host_delay: float = HOST_DELAY_SECONDS) -> None:
+        self._host_delay = host_delay
+        self._client = Client()
+        self._hosts: dict[bytes, _Host] = {}
+
+    def get(
+        self,
+        address: str,
+        *,
+        may_be_private: bool,
+        headers: Mapping[str, str] | None = None,
+        allowance: Allowance = _PAGE,
+    ) -> Reply:
+        """A successful reply, or 304 to a conditional request."""
+        reply = self._follow(parse_url(address), may_be_private, headers or {}, allowance, obey_robots=True)
+        if reply.status < 300 or (reply.status == HTTPStatus.NOT_MODIFIED and headers):
+            return reply
+        raise _refusal(reply)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _follow(
+        self,
+        first: URL,
+        may_be_private: bool,
+        headers: Mapping[str, str],
+        allowance: Allowance,
+        *,
+        obey_robots: bool,
+    ) -> Reply:
+        url = first
+        for _ in range(_MAX_REDIRECTS + 1):
+            if obey_robots and not self._rules(url, may_be_private).can_fetch(shown(url), ROBOT_NAME):
+                raise ApuraError(ErrorCode.FETCH_REFUSED, f"robots.txt forbids fetching {shown(url)}")
+            reply = self._request(url, may_be_private, headers, allowance)
+            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+                return reply
+            url = parse_url(reply.headers["location"], url)
+            may_be_private = may_be_private and not reply.public
+        raise failed(first, f"it redirects more than the limit of {_MAX_REDIRECTS} times", retryable=False)
+
+    def _request(
+        self, url: URL, may_be_private: bool, headers: Mapping[str, str], allowance: Allowance
+    ) -> Reply:
+        host = self._host(url)
+        with host.turn:
+            for attempt in range(_ATTEMPTS):
+                wait = host.next_turn - time.monotonic()
+                if wait > _LONGEST_WAIT_SECONDS:
+                    raise failed(url, f"the site asks for a pause of {wait:.0f} seconds", retryable=True)
+                time.sleep(max(wait, 0))
+                try:
+                    reply = self._client.get(url, headers, allowance, may_be_private=may_be_private)
+                finally:
+                    host.next_turn = time.monotonic() + host.delay
+                if reply.status not in _PASSING:
+                    break
+                host.next_turn += _retry_after(reply) or host.delay * 2**attempt
+        return reply
+
+    def _host(self, url: URL) -> _Host:
+        return self._hosts.setdefault(url.netloc, _Host(self._host_delay))
+
+    def _rules(self, url: URL, may_be_private: bool) -> Protego:
+        host = self._host(url)
+        with host.reading_rules:
+            if host.rules is None or time.monotonic() > host.rules_expire:
+                try:
+                    host.rules, lasts = self._read_rules(url, may_be_private), _RULES_SECONDS
+                    host.delay = max(self._host_delay, _asked_delay(host.rules))
+                    host.next_turn = max(host.next_turn, time.monotonic() + host.delay)
+                except ApuraError as error:
+                    if error.code is ErrorCode.FETCH_REFUSED:
+                        raise
+                    # Without its rules a site is closed. Remembering that makes its other links fail fast.
+                    host.rules, lasts = error, _OUTAGE_SECONDS
+                host.rules_expire = time.monotonic() + lasts
+            if isinstance(host.rules, ApuraError):
+                raise failed(url, f"the site's rules are out of reach ({host.rules})", retryable=True)
+            return host.rules
+
+    def _read_rules(self, url: URL, may_be_private: bool) -> Protego:
+        reply = self._follow(url.join("/robots.txt"), may_be_private, {}, _PAGE, obey_robots=False)
+        if reply.status in _PASSING or reply.status >= 500:
+            raise _refusal(reply)
+        with reply.body as body:
+            return Protego.parse(body.read(_RULES_BYTES).decode("utf-8-sig", "replace"))
+
+
+def _asked_delay(rules: Protego) -> float:
+    rate = rules.request_rate(ROBOT_NAME)
+    return max(
+        rules.crawl_delay(ROBOT_NAME) or 0, rate.seconds / rate.requests if rate and rate.requests else 0
+    )
+
+
+def _retry_after(reply: Reply) -> float:
+    asked = reply.headers.get("retry-after", "")
+    with suppress(ValueError, OverflowError):
+        return max(
+            0.0, float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time.time()
+        )
+    return 0.0
+
+
+def _refusal(reply: Reply) -> ApuraError:
+    return failed(reply.url, f"the server answered {reply.status}", retryable=reply.status in _PASSING)
