@@ -1,0 +1,25 @@
+"""`apura models`: the embedded models."""
+
+import click
+
+from apura.cli.output import print_json
+
+
+@click.group("models")
+def command() -> None:
+    """Manage the embedded models."""
+
+
+@command.command()
+def fetch() -> None:
+    """Download and prepare the encoder now, so that later runs need no network.
+
+    It is a 476 MB download, once, and takes 125 MB on disk. APURA_CACHE moves the cache, HF_ENDPOINT names
+    a mirror, and APURA_ENCODER a folder that already holds the files.
+    """
+    from apura.language import encoder
+
+    folder = encoder.fetch()
+    # Using it finds a damaged file now, and not in the middle of a batch.
+    encoder.embed(["ready"])
+    print_json({"status": "ready", "encoder": encoder.ENCODER_VERSION, "path": str(folder)})

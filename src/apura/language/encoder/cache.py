@@ -1,0 +1,113 @@
+"""Where the prepared encoder lives, and how it gets there exactly once."""
+
+import os
+import shutil
+from contextvars import ContextVar
+from pathlib import Path
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.language.encoder import hub
+
+ENCODER_VERSION = "minilm-l12-int8-1"
+"""Names the checkpoint and its quantisation. Change it with either, or with the prepared files' layout."""
+
+WORDS = "words.npy"
+LAYERS = "layers.npz"
+PREPARED = (hub.TOKENIZER.name, WORDS, LAYERS)
+
+downloads_allowed: ContextVar[bool] = ContextVar("downloads_allowed", default=True)
+
+
+def is_fetched() -> bool:
+    """Whether the encoder can be used without a download."""
+    named = _named_folder()
+    return _is_prepared(_home()) or (named is not None and _holds(named, _hub_names()))
+
+
+def fetch() -> Path:
+    """The prepared encoder's folder, filled first if need be."""
+    home = _home()
+    if not _is_prepared(home):
+        named = _named_folder()
+        if named is None and not downloads_allowed.get():
+            raise _unavailable("the encoder is not on this machine, and --offline forbids its download")
+        try:
+            _prepare(home, named)
+        except OSError as error:
+            raise _unavailable(
+                f"cannot prepare the encoder in {home} (APURA_CACHE moves it): {error}"
+            ) from error
+    return home
+
+
+def damaged(path: Path) -> ApuraError:
+    return _unavailable(f"the encoder's file {path} is damaged: delete its folder")
+
+
+def _unavailable(cause: str) -> ApuraError:
+    return ApuraError(ErrorCode.MODEL_UNAVAILABLE, f"{cause}; run `apura models fetch`", retryable=True)
+
+
+def _hub_names() -> tuple[str, ...]:
+    return hub.TOKENIZER.name, hub.CHECKPOINT.name
+
+
+def _holds(folder: Path, names: tuple[str, ...]) -> bool:
+    return all(os.access(folder / name, os.R_OK) for name in names)
+
+
+def _is_prepared(folder: Path) -> bool:
+    return _holds(folder, PREPARED)
+
+
+def _named_folder() -> Path | None:
+    name = os.environ.get("APURA_ENCODER")
+    return Path(name).expanduser().absolute() if name else None
+
+
+def _home() -> Path:
+    from platformdirs import user_cache_dir
+
+    if (named := _named_folder()) and _is_prepared(named):
+        return named
+    root = os.environ.get("APURA_CACHE") or user_cache_dir("apura", appauthor=False)
+    return Path(root).expanduser().absolute() / ENCODER_VERSION
+
+
+def _prepare(home: Path, named: Path | None) -> None:
+    """Fills a draft folder and renames it, so a kill leaves no half of an encoder; others wait for the lock."""
+    from filelock import FileLock
+
+    from apura.language.encoder.quantise import convert
+
+    downloads, draft = home.with_suffix(".download"), home.with_suffix(".draft")
+    home.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.with_suffix(".lock")):
+        if _is_prepared(home):
+            return
+        draft.mkdir(exist_ok=True)
+        downloads.mkdir(exist_ok=True)
+        tokenizer, checkpoint = (
+            _checked(file, named) if named else hub.download(file, downloads)
+            for file in (hub.TOKENIZER, hub.CHECKPOINT)
+        )
+        shutil.copyfile(tokenizer, draft / hub.TOKENIZER.name)
+        convert(checkpoint, draft / WORDS, draft / LAYERS)
+        for name in PREPARED:
+            with (draft / name).open("r+b") as stream:
+                os.fsync(stream.fileno())
+        shutil.rmtree(home, ignore_errors=True)
+        draft.rename(home)
+        shutil.rmtree(downloads)
+
+
+def _checked(file: hub.HubFile, folder: Path) -> Path:
+    path = folder / file.name
+    if not (path.is_file() and file.is_at(path)):
+        fault = "has another checksum than the pinned one" if path.is_file() else "is missing"
+        raise ApuraError(
+            ErrorCode.MODEL_UNAVAILABLE,
+            f"APURA_ENCODER must name a folder with the files of {hub.MODEL}, but {path} {fault}",
+            retryable=True,
+        )
+    return path

@@ -1,0 +1,61 @@
+"""The twelve layers on ONNX Runtime. The graph ships without weights, so it serves fine-tuned layers too."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.language.encoder.cache import LAYERS, damaged, fetch
+from apura.language.encoder.quantise import DEPTH, Arrays
+from apura.language.encoder.vocabulary import END, START, vocabulary
+
+GRAPH = Path(__file__).with_name("weights") / "graph.onnx"
+
+
+class Transformer:
+    def __init__(self, top: Mapping[str, NDArray[Any]] | None = None) -> None:
+        """The published layers, with the last ones replaced by those stacked in `top`."""
+        from apura.language.inference import onnxruntime, open_session, session_options
+
+        arrays = read_layers()
+        self._positions = arrays.pop("positions")
+        weights = {name: arrays.pop(name) for name in ("input_weight", "input_bias")}
+        for name, stack in arrays.items():
+            changed = list(top[name]) if top else []
+            layers = [*stack[: DEPTH - len(changed)], *changed]
+            weights |= {f"{name}.{number}": layer for number, layer in enumerate(layers)}
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        options = session_options()
+        # The graph is written with fused operators, so optimising it would only slow the start.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False
+        options.add_external_initializers(list(weights), values)
+        self._session = open_session(GRAPH.read_bytes(), options)
+
+    def inputs(self, ids: Sequence[int]) -> NDArray[np.float32]:
+        """A row for the start mark, each token and the end mark."""
+        rows: NDArray[np.float32] = vocabulary().rows([START, *ids, END]) + self._positions[: len(ids) + 2]
+        return rows
+
+    def states(self, inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """One text at a time: activations are scaled over the whole input, so a batch would mix its texts."""
+        states: NDArray[np.float32] = self._session.run(None, {"inputs": inputs[None]})[0][0]
+        return states
+
+
+def read_layers() -> Arrays:
+    path = fetch() / LAYERS
+    try:
+        with np.load(path) as arrays:
+            return dict(arrays)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise damaged(path) from error
+
+
+@cache
+def transformer() -> Transformer:
+    return Transformer()
