@@ -22,7 +22,8 @@ def article(page: Grammar, story: Story, other: Story, kind: str) -> tuple[str, 
     gold = [story.standfirst] if standfirst and "standfirst" in page.shown else []
     if kind == "second_story":
         second = "\n".join(block(page, line).html for line in other.lines)
-        page.facts |= {"authors": page.draw("person"), "date": page.facts["earlier"]}
+        writer, date, iso = page.draw("person"), page.facts["earlier"], page.facts["iso_earlier"]
+        page.facts |= {"authors": writer, "author": writer, "date": date, "modified": date, "iso": iso}
         main += page.draw("next_story", text=_main(page, other, page.draw("chunk", text=second), standfirst))
     elif kind == "long_comments":
         main += page.draw("long_comments")
@@ -42,8 +43,8 @@ def _lines(page: Grammar, story: Story, kind: str) -> list[str]:
             words = lines[-1].split()
             lines[-1] = " ".join(words[: len(words) * 2 // 3]) + page.rng.choice(("...", "…"))
         return lines
-    if kind == "tiny" and len(story.lines) > 4:
-        return [line for line in story.lines if line[0].isalpha()][:3]
+    if kind == "tiny" and not story.live:
+        return [line for line in story.lines if line[0] not in "#-|" and not line.endswith(":")][:3]
     return story.lines
 
 

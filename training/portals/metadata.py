@@ -12,6 +12,7 @@ def set_dates(page: Grammar) -> datetime:
     published = datetime(2018, 1, 1, 6) + timedelta(days=rng.randrange(3000), minutes=rng.randrange(840))
     modified = published + timedelta(days=rng.choice((0, 0, 1, 2, 40)), minutes=rng.randrange(170))
     today = modified + timedelta(days=rng.choice((0, 1, 3, 25, 300)))
+    earlier = published - timedelta(days=rng.randint(1, 6))
     style = rng.choice(page.rules["date_format"])
 
     def written(moment: datetime) -> str:
@@ -21,7 +22,8 @@ def set_dates(page: Grammar) -> datetime:
     page.facts |= {
         "date": written(published),
         "modified": written(modified),
-        "earlier": written(published - timedelta(days=rng.randint(1, 6))),
+        "earlier": written(earlier),
+        "iso_earlier": f"{earlier.isoformat()}-03:00",
         "today": written(today.replace(hour=rng.randrange(24))),
         "year": str(today.year),
         "iso": f"{published.isoformat()}-03:00",

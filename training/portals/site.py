@@ -37,7 +37,9 @@ def pages(seed: int) -> Iterator[Row]:
             story = next(s for s in decks[lang] if kind != "paywall" or len(s.lines) > 4)
             others = [other for other in pools[lang] if other != story]
             page = _grammar(rng, site, layout, others)
-            yield _row(site, index, lang, kind) | _article(page, story, rng.choice(others), kind)
+            yield _row(site, index, lang, f"live_{kind}" if story.live else kind) | _article(
+                page, story, rng.choice(others), kind
+            )
         for index in range(len(plan), len(plan) + 3):
             kind = next(rejects)
             yield _row(site, index, lang, kind) | _reject(_grammar(rng, site, layout, pools[lang]), kind)
