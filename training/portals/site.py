@@ -55,7 +55,8 @@ def _row(site: str, index: int, lang: str, kind: str) -> Row:
 
 
 def _grammar(rng: Random, site: str, layout: Rules, others: list[Story]) -> Grammar:
-    rules = choices("markup") | choices(f"phrases-{layout['lang'][0]}") | layout
+    # The languages that have only walls borrow the rest from English.
+    rules = choices("markup") | choices("phrases-en") | choices(f"phrases-{layout['lang'][0]}") | layout
     # Other stories supply the teasers, so that no wording marks a text as body or as boilerplate.
     rules["other_title"] = rules.get("other_title", []) + [escape(other.title) for other in others]
     rules["other_summary"] = [escape(other.standfirst) for other in others]
