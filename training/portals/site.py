@@ -59,7 +59,7 @@ def _grammar(rng: Random, site: str, layout: Rules, others: list[Story]) -> Gram
     rules = choices("markup") | choices("phrases-en") | choices(f"phrases-{layout['lang'][0]}") | layout
     # Other stories supply the teasers, so that no wording marks a text as body or as boilerplate.
     rules["other_title"] = rules.get("other_title", []) + [escape(other.title) for other in others]
-    rules["other_summary"] = [escape(other.standfirst) for other in others]
+    rules["other_summary"] = [escape(text) for other in others for text in (other.standfirst, other.opening)]
     rules["n"] = [str(rng.randint(2, 59)) for _ in range(20)]
     rules["hex"] = [rng.randbytes(8).hex() for _ in range(20)]
     page = Grammar(rng, rules, lambda role: _class_name(site, layout["classes"][0], role))
@@ -80,13 +80,15 @@ def _document(page: Grammar, title: str, head: str, body: str) -> str:
     return page.draw("document", page_title=title, head=head, text=body)
 
 
+def _slug(title: str) -> str:
+    letters = normalize("NFKD", title.lower()).encode("ascii", "ignore").decode()
+    return "-".join("".join(char if char.isalnum() else " " for char in letters).split())
+
+
 def _article(page: Grammar, story: Story, other: Story, kind: str) -> Row:
     rng = page.rng
     published, authors = set_dates(page), set_authors(page)
-    slug = "-".join(
-        filter(str.isalnum, normalize("NFKD", story.title).encode("ascii", "ignore").decode().split())
-    )
-    url = published.strftime(page.expand("https://{site}{path}", slug=slug.lower()))
+    url = published.strftime(page.expand("https://{site}{path}", slug=_slug(story.title)))
     head = page.expand(
         page.rules["meta"][0], url=url, headline=escape(story.title), summary=escape(story.standfirst)
     )

@@ -16,6 +16,11 @@ class Story:
     def live(self) -> bool:
         return self.lines[0].startswith("@ ")
 
+    @property
+    def opening(self) -> str:
+        """The first paragraph as plain text, which listings quote."""
+        return self.lines[0].removeprefix("@ ").translate(str.maketrans("", "", "[*]"))
+
 
 @dataclass(frozen=True, slots=True)
 class Block:
