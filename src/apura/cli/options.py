@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+DAY = click.DateTime(["%Y-%m-%d", "%Y/%m/%d"])
+
 out = click.option(
     "--out",
     type=click.Path(path_type=Path, readable=False),

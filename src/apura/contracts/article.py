@@ -69,8 +69,8 @@ class Article(Contract):
         if isinstance(output, dict):
             output = {key: value for key, value in output.items() if key not in _VOLATILE}
         # Through JSON, so that a Python caller's dates are what they would be in a file.
-        output = json.loads(_well_formed(json.dumps(output, ensure_ascii=False, default=str)))
-        return output
+        plain: Output = json.loads(_well_formed(json.dumps(output, ensure_ascii=False, default=str)))
+        return plain
 
     def output(self, source: Source) -> Output:
         output: Output = getattr(self, "html" if source is Source.PAGE else source)

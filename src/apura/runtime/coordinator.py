@@ -1,6 +1,6 @@
 """The one process that owns the store and every paid call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from apura.contracts.article import Article
@@ -12,7 +12,7 @@ from apura.contracts.hashing import canonical, digest, sha256
 from apura.contracts.manifest import Manifest
 from apura.contracts.reading import StrPath
 from apura.contracts.result import Result, Status
-from apura.ecp.protocol import Classifier, load_classifier
+from apura.ecp.protocol import Classifier, check_classifier, load_classifier
 from apura.gateway.context import run_context
 from apura.runtime.versions import versions
 from apura.runtime.work import Finished, Plan, Run, Subject, Work, begin, content, stage_of
@@ -68,7 +68,7 @@ class Runtime:
             used["llm"] = f"{escalate} {sha256(context)[:16]}"
         named = config.ecp.classifier
         if theirs := classifier or (named and load_classifier(named)):
-            used["classifier"] = _declared_version(theirs)
+            used["classifier"] = check_classifier(theirs).version
         context_path = layout.context(sha256(context))
         return Plan(used, config.environment, context_path, escalate, classifier or named, offline)
 
@@ -152,11 +152,18 @@ class Runtime:
                     review = llm.gate(*asked, run.classification, work.article_hash)
                     run.classification = _reviewed([run], review)
 
-    def commit(self, articles: Sequence[Finished]) -> list[list[Result]]:
-        """Store finished articles in one durable commit, and give each one's results."""
+    def commit(
+        self, articles: Sequence[Finished], also: Callable[[], None] | None = None
+    ) -> list[list[Result]]:
+        """Store finished articles in one durable commit, and give each one's results.
+
+        What `also` writes to the database lands in the same commit.
+        """
         with self.results.writing():
             self.results.keep(self._shared_files)
             saved = [self._save(article) for article in articles]
+            if also:
+                also()
         return [[self._answer(record, manifest) for record, manifest in runs] for runs in saved]
 
     def _save(self, article: Finished) -> list[tuple[Record, Manifest]]:
@@ -206,14 +213,6 @@ def _reviewed(runs: Sequence[Run], review: Review[Any]) -> Any:
             run.degraded.append(run.waiting)
         run.waiting = None
     return review.value
-
-
-def _declared_version(classifier: Classifier) -> str:
-    version = getattr(classifier, "version", None)
-    if not version or not callable(getattr(classifier, "classify", None)):
-        message = "a classifier needs a `version` string and a `classify(cleaned, profile)` method"
-        raise ApuraError(ErrorCode.INVALID_CONFIG, message)
-    return str(version)
 
 
 def _distinct(profiles: Sequence[Profile]) -> list[Profile]:

@@ -2,6 +2,9 @@
 
 DATABASE = "state.sqlite"
 PUBLISHED = "published"
+MANIFESTS = "manifests"
+INPUTS = "inputs"
+EVIDENCE = "evidence"
 HISTORY = "history"
 DRAFTS = ".drafts"
 
@@ -15,15 +18,15 @@ def markdown(fingerprint: str) -> str:
 
 
 def manifest(fingerprint: str) -> str:
-    return _sharded("manifests", fingerprint, ".json")
+    return _sharded(MANIFESTS, fingerprint, ".json")
 
 
 def article(content_hash: str) -> str:
-    return _sharded("inputs", content_hash, ".json.gz")
+    return _sharded(INPUTS, content_hash, ".json.gz")
 
 
 def evidence(content_hash: str) -> str:
-    return _sharded("evidence", content_hash, ".json.gz")
+    return _sharded(EVIDENCE, content_hash, ".json.gz")
 
 
 def profile(content_hash: str) -> str:
@@ -38,6 +41,6 @@ def placed(path: str, in_history: bool) -> str:
     return f"{HISTORY}/{path}" if in_history else path
 
 
-def content_hash(path: str) -> str:
-    """The hash that names an input or evidence file."""
+def name_of(path: str) -> str:
+    """The hash or fingerprint that names a file."""
     return path.rpartition("/")[2].partition(".")[0]

@@ -19,7 +19,9 @@ DEFAULT_OUT = "apura-out"
 _PAGE = 500
 _MIGRATIONS = (
     """
-    CREATE TABLE unfinished (fingerprint TEXT PRIMARY KEY, state TEXT NOT NULL, since TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE unfinished (
+        fingerprint TEXT PRIMARY KEY, state TEXT NOT NULL, since TEXT NOT NULL
+    ) WITHOUT ROWID;
     CREATE TABLE results (
         id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: a replaced result gets a new one
         fingerprint TEXT NOT NULL UNIQUE,
@@ -37,6 +39,8 @@ _MIGRATIONS = (
         markdown BLOB
     );
     CREATE UNIQUE INDEX one_current ON results (article, entity) WHERE current;
+    CREATE INDEX by_input ON results (article_hash);
+    CREATE INDEX by_evidence ON results (evidence_path);
     CREATE INDEX misplaced ON results (id) WHERE superseded != in_history;
     """,
 )
@@ -110,7 +114,7 @@ class Results:
         return Record(*rows[0]) if rows else None
 
     def select(self, condition: str = "1", *bindings: object) -> Iterator[Record]:
-        """The results that meet a condition on the `results` table, oldest first, a page in memory at a time."""
+        """The results that meet a condition on the `results` table, oldest first, a page at a time."""
         query = f"{_RECORD} WHERE ({condition}) AND id > ? ORDER BY id LIMIT {_PAGE}"
         after = 0
         while rows := self.database.rows(query, *bindings, after):
@@ -135,7 +139,7 @@ class Results:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One commit for all that is saved inside. Its files are durable before the database mentions them."""
+        """One commit for all that is saved inside. Files are durable before the database mentions them."""
         with self.database.immediate():
             self._unwritten = {}
             yield

@@ -1,0 +1,35 @@
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json
+
+
+@click.command("prune")
+@click.option("--before", required=True, type=options.DAY, metavar="DATE", help="A UTC day, as 2027-01-31.")
+@click.option("--yes", "-y", is_flag=True, help="Remove without asking.")
+@options.out
+def command(before: datetime, yes: bool, out: Path) -> None:
+    """Free the inputs and history of results made before a day.
+
+    Says first what would go, and removes nothing until you confirm or pass --yes. Current Markdown,
+    manifests and block evidence stay.
+    """
+    from rich.filesize import decimal
+
+    from apura.ops.prune import prune, would_prune
+    from apura.store.results import Results
+
+    day = before.date()
+    with Results(out, create=False) as results:
+        shares = would_prune(results, day)
+        for kind, share in shares.items():
+            click.echo(f"Would remove {share.files} files of {kind}, {decimal(share.bytes)}.", err=True)
+        confirmed = yes or (sys.stdin.isatty() and click.confirm("Remove them?", err=True))
+        if confirmed:
+            prune(results, day)
+        click.echo("Removed." if confirmed else "Nothing was removed; pass --yes to go ahead.", err=True)
+    print_json({"removed": confirmed, "before": day, **shares})
