@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 import orjson
 from markdown_it import MarkdownIt
@@ -117,7 +118,7 @@ def _recorded(evidence: BlockEvidence) -> str:
 def _compare(shown: str, recorded: str) -> None:
     left, right = "".join(shown.split()), "".join(recorded.split())
     if left != right:
-        same = len(commonprefix([left, right]))
+        same = sum(1 for _ in takewhile(bool, map(eq, left, right)))
         raise _DifferenceError(
             f"the file reads {_around(shown, same)!r} where the evidence has {_around(recorded, same)!r}"
         )

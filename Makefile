@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SHARED ?= ../shared
+
+.PHONY: demo test test-live lint schemas lock
+
+demo: .venv/runtime
+	$(BIN)/apura batch examples/articles --ecp examples/profiles --out apura-out > /dev/null
+
+test: .venv/dev
+	$(BIN)/apura models fetch
+	$(BIN)/pytest -n auto
+
+test-live: .venv/dev
+	for script in tests/live/install-*.sh; do PATH="$(CURDIR)/$(BIN):$$PATH" bash $$script || exit; done
+	$(BIN)/pytest -m live
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python tools/no_regex.py src tests training benchmarks tools
+
+schemas: .venv/dev
+	$(BIN)/python tools/schemas.py
+
+lock: .venv/dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/runtime: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	touch $@
+
+.venv/dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@

@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from apura.contracts.blocks import Block, BlockKind
+from apura.hygiene.cleaned import Cleaned
+from apura.ops.grounding import SourceText
+from apura.ops.verify import verify
+from apura.runtime import machine
+from tests.runtime.workspace import Workspace, command, edited
+
+
+@pytest.fixture
+def space(tmp_path):
+    return Workspace(tmp_path)
+
+
+def messages(space):
+    return " ".join(problem.message for problem in verify(space.root).problems)
+
+
+def test_current_and_superseded_files_pass(space):
+    space.consolidate()
+    space.consolidate(edited())
+    code, report, _ = command("verify", space.root)
+    assert (code, report["checked"], report["problems"]) == (0, 2, [])
+
+
+def test_one_changed_word_is_caught_and_shown(space):
+    path = Path(space.consolidate().markdown_path)
+    before, _, after = path.read_text(encoding="utf-8").rpartition(" de ")
+    path.write_text(f"{before} sem {after}", encoding="utf-8")
+    code, report, _ = command("verify", space.root)
+    assert (code, report["problems"][0]["path"]) == (1, str(path))
+    assert " sem " in report["problems"][0]["message"]
+
+
+def test_changed_front_matter_is_caught(space):
+    path = Path(space.consolidate().markdown_path)
+    path.write_bytes(path.read_bytes().replace(b"DIRECT", b"CONTEXTUAL"))
+    assert "hash differs" in messages(space)
+
+
+@pytest.mark.parametrize("member", ["markdown_path", "evidence_path", "input_path"])
+def test_a_damaged_or_missing_file_is_caught(space, member):
+    manifest = json.loads(Path(space.consolidate().manifest_path).read_bytes())
+    path = space.root / manifest[member]
+    path.write_bytes(path.read_bytes()[:-30])
+    assert messages(space)
+    path.unlink()
+    assert "is missing" in messages(space)
+
+
+def test_a_file_that_was_never_published_is_caught(space):
+    Path(space.consolidate().markdown_path).with_name("planted.md").write_text("x")
+    assert "no result accounts" in messages(space)
+
+
+def test_text_that_hygiene_invented_is_caught(space, monkeypatch):
+    invented = (Block("b1", BlockKind.PARAGRAPH, "A Mineradora Serra faliu, disse a Mineradora Serra."),)
+    cleaned = Cleaned.from_text(invented[0].text, title="Mineradora Serra")
+    monkeypatch.setattr(machine, "clean", lambda _: cleaned)
+    assert space.consolidate().status == "published"
+    assert "is not in the stored page" in messages(space)
+
+
+@pytest.mark.parametrize(
+    ("output", "text"),
+    [
+        ("<p><b>V</b>ale &amp; <button>x</button> Samarco</p>", "Vale & Samarco"),
+        ('<img alt="Ma&ccedil;&atilde;">', "Maçã"),
+        (
+            '<script type="application/ld+json">{"articleBody": "<p>Ma\\u00e7\\u00e3 boa</p>"}</script>',
+            "Maçã boa",
+        ),
+        ({"text": "if a <b then stop"}, "if a <b then stop"),
+    ],
+)
+def test_text_is_found_however_the_source_writes_it(output, text):
+    source = SourceText(output)
+    assert source.holds(text)
+    assert not source.holds(f"{text} never")
