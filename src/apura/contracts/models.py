@@ -1,21 +1,225 @@
 """The `[models]` and `[budget]` sections of the configuration."""
 
+import ipaddress
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from enum import StrEnum
 from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from apura.contracts.base import Contract
 
+MAX_OUTPUT_TOKENS = 4096
+MICRO = 1_000_000
+
+Usd = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False, strict=True)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+def micro_usd(usd: float) -> int:
+    """A cap in whole micro-dollars, rounded down."""
+    return int(Decimal(str(usd)) * MICRO)
+
+
+class Provider(StrEnum):
+    OPENAI = "openai"
+    OPENAI_COMPATIBLE = "openai-compatible"
+    ANTHROPIC = "anthropic"
+    GEMINI = "gemini"
+    OLLAMA = "ollama"
+
+
+_BASE_URLS = {
+    Provider.OPENAI: "https://api.openai.com/v1",
+    Provider.ANTHROPIC: "https://api.anthropic.com",
+    Provider.GEMINI: "https://generativelanguage.googleapis.com",
+    Provider.OLLAMA: "http://127.0.0.1:11434",
+}
+_KEY_VARIABLES = {
+    Provider.OPENAI: "OPENAI_API_KEY",
+    Provider.ANTHROPIC: "ANTHROPIC_API_KEY",
+    Provider.GEMINI: "GEMINI_API_KEY",
+}
+# Endings that no public name server resolves.
+_PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+# Request fields that would undo determinism, the protocol or the cost bound, or put a key in a file.
+_RESERVED = frozenset(
+    {
+        *("temperature", "topp", "n", "bestof", "candidatecount", "stream", "truncate", "numctx"),
+        *("maxtokens", "maxcompletiontokens", "maxoutputtokens", "numpredict"),
+        *("model", "models", "messages", "contents", "system", "systeminstruction"),
+        *("format", "responseformat", "responsejsonschema", "responseschema", "responsemimetype"),
+        *("tools", "plugins", "websearchoptions", "servicetier", "speed", "inferencegeo", "apikey"),
+    }
+)
+
+
+class Price(Contract):
+    """USD a million tokens."""
+
+    input: Usd
+    output: Usd
+    cached_input: Usd | None = None
+    cache_write: Usd | None = None
+
 
 class ModelConfig(Contract):
-    provider: str
-    model: str
+    provider: Provider
+    model: str = Field(min_length=1)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    price: Price | None = None
+    local: bool = False
+    context_tokens: int | None = Field(default=None, ge=1024)
+    prompt_version: str | dict[str, str] | None = None
+    """One version for every prompt, or one for each by name; the latest by default."""
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
+    """Further request fields, in the provider's own spelling."""
+
+    temperature_supported: bool | None = None
+    reasoning_tokens: int | None = Field(default=None, ge=0, le=MAX_OUTPUT_TOKENS)
+    structured_output: Literal["json_schema", "json_object"] | None = None
+    output_cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+
+    timeout_seconds: Seconds | None = None
+    deadline_seconds: Seconds | None = None
+    max_attempts: int = Field(default=3, ge=1, le=20)
+    concurrency: int | None = Field(default=None, ge=1)
+    breaker_failures: int = Field(default=5, ge=1)
+    breaker_seconds: Seconds = 30
+
+    @field_validator("provider", mode="before")
+    @classmethod
+    def _any_case(cls, provider: object) -> object:
+        return provider.strip().lower().replace("_", "-") if isinstance(provider, str) else provider
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("takes no password or query; name the key's variable in api_key_env")
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("must be an http:// or https:// address")
+        return parts.geturl().rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _not_a_key(cls, name: str | None) -> str | None:
+        # The name appears in messages, so it must not be a key pasted here by mistake.
+        if name is not None and not (name.isidentifier() and (name.isupper() or name.islower())):
+            raise ValueError("must name an environment variable, such as MY_KEY, and not hold the key")
+        return name
+
+    @field_validator("parameters")
+    @classmethod
+    def _nothing_reserved(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in _names(parameters):
+            if name.lower().replace("_", "") in _RESERVED:
+                raise ValueError(f"{name} cannot be set: Apura fixes it, to bound cost and variance")
+        return parameters
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if not self.base_url and self.provider not in _BASE_URLS:
+            raise ValueError(f"the provider {self.provider} needs a base_url")
+        if self.local and not is_private(self.host):
+            raise ValueError(
+                f"local = true is for your own hardware, but {self.host} is a public address; "
+                "remove `local`, or give the server's private address in base_url"
+            )
+        return self
+
+    @property
+    def endpoint(self) -> str:
+        return self.base_url or _BASE_URLS[self.provider]
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.endpoint).hostname or ""
+
+    @property
+    def key_variable(self) -> str | None:
+        return self.api_key_env or _KEY_VARIABLES.get(self.provider)
+
+    @property
+    def needs_key(self) -> bool:
+        return bool(self.api_key_env or (self.key_variable and not is_private(self.host)))
+
+    @property
+    def window(self) -> int:
+        """The tokens that one request and its answer may take."""
+        if self.context_tokens:
+            return self.context_tokens
+        # A local server's context is small unless raised, and only Ollama's own API lets us raise it.
+        return 8192 if self.provider is Provider.OLLAMA else 4096 if self.local else 32_000
+
+    @property
+    def timeout(self) -> float:
+        """Seconds for one attempt, from connecting to the last byte."""
+        return self.timeout_seconds or (120 if self.local else 30)
+
+    @property
+    def deadline(self) -> float:
+        """Seconds for all the attempts of one call, and the waits between them."""
+        return self.deadline_seconds or 2 * self.timeout + 10
+
+    @property
+    def slots(self) -> int:
+        """How many calls may be in flight at once."""
+        return self.concurrency or (2 if self.local else 8)
+
+    def version_of(self, prompt: str) -> str | None:
+        pinned = self.prompt_version
+        return pinned.get(prompt) if isinstance(pinned, dict) else pinned
 
 
 class Models(Contract):
     runtime_primary: ModelConfig | None = None
     runtime_fallback: ModelConfig | None = None
+    distill_t1: ModelConfig | None = None
+    distill_t2: ModelConfig | None = None
+    distill_council: tuple[ModelConfig, ...] = ()
+
+    @property
+    def runtime(self) -> dict[str, ModelConfig]:
+        """The runtime's models by role, in the order in which they are asked."""
+        roles = {"runtime_primary": self.runtime_primary, "runtime_fallback": self.runtime_fallback}
+        return {role: model for role, model in roles.items() if model}
+
+    @property
+    def configured(self) -> dict[str, ModelConfig]:
+        """Every model, by its place in the configuration."""
+        tiers = {"distill_t1": self.distill_t1, "distill_t2": self.distill_t2}
+        council = {f"distill_council.{n}": model for n, model in enumerate(self.distill_council)}
+        return self.runtime | {role: model for role, model in tiers.items() if model} | council
 
 
 class Budget(Contract):
-    daily_usd: float | None = None
-    article_usd: float | None = None
+    daily_usd: Usd | None = None
+    article_usd: Usd | None = None
+    output_price_ceiling: Usd = 3.0
+    """The most that a runtime model may charge, in USD a million output tokens."""
     ledger: Path | None = None
+
+
+def is_private(host: str) -> bool:
+    """Whether a host lies off the public internet, judged without a look-up."""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        # A bare name is a machine on the local network; a bare number is an IPv4 address in disguise.
+        is_bare = "." not in host and not host.isdigit() and not host.startswith("0x")
+        return is_bare or host.endswith(_PRIVATE_DOMAINS)
+
+
+def _names(table: Mapping[str, JsonValue]) -> Iterator[str]:
+    for name, value in table.items():
+        yield name
+        if isinstance(value, dict):
+            yield from _names(value)

@@ -1,0 +1,67 @@
+"""What every adapter provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from apura.contracts.context import InferenceConfig
+from apura.gateway.prices import Usage
+from apura.gateway.request import Failure, FailureKind
+from apura.gateway.schemas import BOUNDED, Schema
+
+Json = dict[str, Any]
+
+_MOST_TOKENS = 100_000_000
+
+
+class Adapter(ABC):
+    """`usage` and `answer` may raise on a payload of the wrong shape; their caller expects that."""
+
+    schema_keywords = BOUNDED
+
+    @abstractmethod
+    def url(self, config: InferenceConfig) -> str: ...
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    @abstractmethod
+    def settings(self, config: InferenceConfig, output_tokens: int) -> Json:
+        """The fields that steer inference."""
+
+    @abstractmethod
+    def content(self, config: InferenceConfig, system: str, data: str, schema: Schema | None) -> Json:
+        """The other fields. Without a schema, any JSON object is asked for."""
+
+    @abstractmethod
+    def usage(self, payload: Json) -> Usage: ...
+
+    @abstractmethod
+    def answer(self, payload: Json) -> str | Failure: ...
+
+
+def temperature(config: InferenceConfig) -> Json:
+    return {"temperature": config.temperature} if config.temperature_supported else {}
+
+
+def chat(system: str, data: str) -> list[Json]:
+    return [{"role": "system", "content": system}, {"role": "user", "content": data}]
+
+
+def count(table: Json | None, name: str, *, required: bool = False) -> int:
+    """A number of tokens. Anything implausible raises, which leaves the cost unknown."""
+    value = (table or {}).get(name)
+    if value is None and not required:
+        return 0
+    if type(value) is not int or not 0 <= value <= _MOST_TOKENS:
+        raise ValueError(f"{name} is not a count")
+    return value
+
+
+def finished(text: str, reason: object, normal: str, kinds: Mapping[str, FailureKind]) -> str | Failure:
+    """The text, if the model stopped for the normal reason."""
+    if not isinstance(text, str):
+        raise TypeError("the answer is not text")
+    if reason == normal:
+        return text
+    return Failure(kinds.get(str(reason), FailureKind.BAD_RESPONSE), f"the model stopped with {reason}", text)

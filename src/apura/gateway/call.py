@@ -1,0 +1,111 @@
+"""A request written out in its provider's dialect: the bytes to send, and what they can cost."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Generic
+
+import orjson
+from pydantic import ValidationError
+
+from apura.contracts.base import explain
+from apura.contracts.calls import Attempt
+from apura.contracts.hashing import sha256
+from apura.gateway.adapters import ADAPTERS
+from apura.gateway.prices import Usage, peak_rates, rates
+from apura.gateway.quirks import inference_config, merged
+from apura.gateway.request import A, Failure, FailureKind, Reply, Request
+from apura.gateway.schemas import render_schema
+from apura.prompts.registry import load_prompt
+
+# The chat template, and the instructions that a provider adds for structured output.
+_OVERHEAD_TOKENS = 512
+_BYTES_A_TOKEN = 3.5
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    likely_micro_usd: int
+    worst_micro_usd: int
+    """What one attempt reserves."""
+
+
+class Call(Generic[A]):
+    """Raises ValueError or ApuraError for a request that cannot be sent."""
+
+    def __init__(self, request: Request[A]) -> None:
+        question, model = request.question, request.model
+        if not question.data.strip() or question.output_tokens < 1:
+            raise ValueError("a question needs data, and room for an answer")
+        config = inference_config(model)
+        self.request = request
+        self.adapter = ADAPTERS[model.provider]
+        self.prompt = load_prompt(question.prompt, model.version_of(question.prompt))
+        self.output_tokens = min(question.output_tokens + config.reasoning_tokens, config.max_output_tokens)
+        self.settings = merged(config.parameters, self.adapter.settings(config, self.output_tokens))
+
+        choices = question.choices if config.ids_in_schema else {}
+        schema = render_schema(question.answer, self.adapter.schema_keywords, choices)
+        data = question.data.encode(errors="replace").decode()  # JSON cannot carry a lone surrogate.
+        if config.structured_output == "json_schema":
+            content = self.adapter.content(config, self.prompt.text, data, schema)
+        else:
+            system = f"{self.prompt.text}\nThe answer's JSON Schema: {orjson.dumps(schema).decode()}"
+            content = self.adapter.content(config, system, data, None)
+        self.url = self.adapter.url(config)
+        self.body = orjson.dumps(merged(self.settings, content))
+        self.hash = sha256(self.url.encode() + b"\n" + self.body)
+
+    def estimate(self) -> Estimate | None:
+        """None if the model's price is not known."""
+        # No tokenizer makes more than one token of a byte.
+        most = len(self.body) + _OVERHEAD_TOKENS
+        peak, now = peak_rates(self.request.model, most), rates(self.request.model)
+        if peak is None or now is None:
+            return None
+        likely = Usage(math.ceil(len(self.body) / _BYTES_A_TOKEN), self.output_tokens // 3)
+        return Estimate(now.cost(likely), peak.bound(most, self.output_tokens))
+
+    def validate(self, text: str) -> Reply[A] | Failure:
+        question = self.request.question
+        try:
+            value = question.answer.model_validate_json(_unfenced(text))
+            if question.check:
+                question.check(value)
+        except ValidationError as error:
+            return Failure(FailureKind.INVALID_ANSWER, explain(error), text)
+        except ValueError as error:
+            return Failure(FailureKind.INVALID_ANSWER, str(error), text)
+        return Reply(value, text)
+
+    def record(
+        self, outcome: Reply[A] | Failure, started_ns: int, usage: Usage | None = None, cost: int | None = 0
+    ) -> Attempt:
+        request = self.request
+        return Attempt(
+            stage=request.question.prompt,
+            role=request.role,
+            provider=request.model.provider,
+            model=request.model.model,
+            parameters=self.settings,
+            prompt=self.prompt.name,
+            prompt_version=self.prompt.version,
+            prompt_hash=self.prompt.hash,
+            started_ns=started_ns,
+            ended_ns=time.time_ns(),
+            outcome=outcome.kind if isinstance(outcome, Failure) else "stored" if outcome.stored else "ok",
+            message=outcome.message if isinstance(outcome, Failure) else "",
+            input_tokens=usage.input if usage else None,
+            output_tokens=usage.output if usage else None,
+            cost_micro_usd=cost,
+        )
+
+
+def estimate(request: Request[A]) -> Estimate | None:
+    """What a request would cost, with nothing sent or stored; None if the price is not known."""
+    return Call(request).estimate()
+
+
+def _unfenced(text: str) -> str:
+    """Servers that do not enforce a schema let a model wrap its JSON in a Markdown fence."""
+    return text.strip().removeprefix("```json").removeprefix("```").removesuffix("```")

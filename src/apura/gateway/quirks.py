@@ -1,0 +1,98 @@
+"""What particular models and hosts need, as data, and the settings that result for one model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from apura.contracts.context import InferenceConfig
+from apura.contracts.models import MAX_OUTPUT_TOKENS, ModelConfig, Provider
+
+_THINKS = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class _Quirk:
+    temperature: bool = True
+    reasoning_tokens: int = 0
+    parameters: Mapping[Provider, Mapping[str, Any]] = field(default_factory=dict)
+    """Fields that turn reasoning down, as each API spells them."""
+
+
+def _effort(level: str) -> dict[Provider, Mapping[str, Any]]:
+    return dict.fromkeys((Provider.OPENAI, Provider.OPENAI_COMPATIBLE), {"reasoning_effort": level})
+
+
+def _thinking(**config: object) -> dict[Provider, Mapping[str, Any]]:
+    return {Provider.GEMINI: {"generationConfig": {"thinkingConfig": config}}}
+
+
+# By the start of the model's name; the first match wins.
+_MODELS: tuple[tuple[tuple[str, ...], _Quirk], ...] = (
+    (("gpt-5.4-nano",), _Quirk(False)),
+    (("gpt-6-luna", "gpt-6-sol", "gpt-6.1-terra", "gpt-5.5", "gpt-5.6"), _Quirk(True, 0, _effort("none"))),
+    (("gpt-5-nano", "gpt-5-mini"), _Quirk(False, 512, _effort("minimal"))),
+    (("gpt-5", "gpt-6", "o1", "o3", "o4"), _Quirk(False, _THINKS)),
+    (("gpt-oss",), _Quirk(True, _THINKS, {**_effort("low"), Provider.OLLAMA: {"think": "low"}})),
+    (
+        ("claude-haiku-5-5", "claude-haiku-5.5"),
+        _Quirk(False, 0, {Provider.ANTHROPIC: {"thinking": {"type": "disabled"}}}),
+    ),
+    (("claude-sonnet-5", "claude-opus-5", "claude-fable"), _Quirk(False, _THINKS)),
+    (("gemini-2.5-flash",), _Quirk(True, 0, _thinking(thinkingBudget=0))),
+    (("gemini-2.5", "gemini-3-", "gemini-3.1"), _Quirk(True, _THINKS)),
+    (("gemini-3.5-flash", "gemini-3.6-flash"), _Quirk(False, 512, _thinking(thinkingLevel="MINIMAL"))),
+    (("gemini-3", "gemini-4"), _Quirk(False, _THINKS, _thinking(thinkingLevel="LOW"))),
+    (("deepseek-v4", "deepseek-reasoner"), _Quirk(False, _THINKS)),
+)
+_PROVIDER_PARAMETERS: dict[Provider, Mapping[str, Any]] = {
+    # An account's defaults could otherwise keep the text, or pick a tier that costs more than the table says.
+    Provider.OPENAI: {"store": False, "service_tier": "default"},
+    Provider.OLLAMA: {"think": False},
+}
+_HOST_PARAMETERS: dict[str, Mapping[str, Any]] = {"openrouter.ai": {"provider": {"require_parameters": True}}}
+_HOSTS_WITHOUT_SCHEMAS = ("api.deepseek.com",)
+_HOSTS_WITH_COMPLETION_CAP = ("api.openai.com", "api.groq.com", ".openai.azure.com")
+
+
+def inference_config(model: ModelConfig) -> InferenceConfig:
+    """How the model is called: the tables above, overridden by its own configuration."""
+    name = model.model.lower().rpartition("/")[2]  # Gateways put a vendor before the name.
+    quirk = next((quirk for starts, quirk in _MODELS if name.startswith(starts)), _Quirk())
+    temperature = model.temperature_supported
+    if temperature is None:
+        # Anthropic's current API version rejects a temperature for every model.
+        temperature = quirk.temperature and model.provider is not Provider.ANTHROPIC
+    completion_cap = model.provider is Provider.OPENAI or model.host.endswith(_HOSTS_WITH_COMPLETION_CAP)
+    return InferenceConfig(
+        provider=model.provider,
+        endpoint=model.endpoint,
+        model=model.model,
+        temperature=0 if temperature else None,
+        temperature_supported=temperature,
+        max_output_tokens=MAX_OUTPUT_TOKENS,
+        reasoning_tokens=quirk.reasoning_tokens if model.reasoning_tokens is None else model.reasoning_tokens,
+        context_tokens=model.window,
+        structured_output=model.structured_output
+        or ("json_object" if model.host in _HOSTS_WITHOUT_SCHEMAS else "json_schema"),
+        output_cap_field=model.output_cap_field
+        or ("max_completion_tokens" if completion_cap else "max_tokens"),
+        # Listing IDs costs tokens and defeats prefix caches, but keeps a small model from making them up.
+        ids_in_schema=model.local,
+        parameters=merged(
+            _PROVIDER_PARAMETERS.get(model.provider, {}),
+            _HOST_PARAMETERS.get(model.host, {}),
+            quirk.parameters.get(model.provider, {}),
+            model.parameters,
+        ),
+    )
+
+
+def merged(*tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested tables as one; a later value wins."""
+    result: dict[str, Any] = {}
+    for table in tables:
+        for name, value in table.items():
+            earlier = result.get(name)
+            both = isinstance(earlier, Mapping) and isinstance(value, Mapping)
+            result[name] = merged(result[name], value) if both else value
+    return result

@@ -1,0 +1,101 @@
+"""Stored replies, and the leases that keep two callers from paying for the same one."""
+
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from apura.contracts.errors import ApuraError
+from apura.store.database import Database
+
+SCHEMA = """
+CREATE TABLE llm_replies (
+    request TEXT PRIMARY KEY,
+    text TEXT,  -- NULL until an answer is valid
+    unusable INTEGER NOT NULL,
+    at REAL NOT NULL
+);
+CREATE TABLE llm_leases (request TEXT PRIMARY KEY, holder TEXT NOT NULL, until REAL NOT NULL) WITHOUT ROWID
+"""
+LEASE_SECONDS = 10.0
+"""A living holder renews its leases, so this is only how long a killed one holds the others up."""
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    text: str | None = None
+    unusable: int = 0
+    """How many answers were truncated, refused or invalid."""
+
+    @property
+    def is_final(self) -> bool:
+        """A valid answer is kept; an unusable one earns a single further try."""
+        return self.text is not None or self.unusable > 1
+
+
+class Replies:
+    def __init__(self, database: Database, closed: threading.Event) -> None:
+        self._db = database
+        self._closed = closed
+        self._holder = uuid.uuid4().hex
+        self._held: set[str] = set()
+        self._renewer: threading.Thread | None = None
+
+    def known(self, request: str) -> Known:
+        rows = self._db.rows("SELECT text, unusable FROM llm_replies WHERE request = ?", request)
+        return Known(*rows[0]) if rows else Known()
+
+    @contextmanager
+    def lease(self, request: str) -> Iterator[None]:
+        """Wait until nobody else is asking this, or the gateway closes, and keep the others waiting."""
+        while not self._take(request):
+            if self._closed.wait(_POLL_SECONDS):
+                yield
+                return
+        try:
+            yield
+        finally:
+            self._held.discard(request)
+            with suppress(ApuraError):  # It lapses anyway.
+                self._db.rows(
+                    "DELETE FROM llm_leases WHERE request = ? AND holder = ?", request, self._holder
+                )
+
+    def record(self, request: str, text: str | None) -> None:
+        """Keep a valid answer; None counts an unusable one."""
+        self._db.rows(
+            """INSERT INTO llm_replies VALUES (?1, ?2, ?2 IS NULL, ?3) ON CONFLICT DO UPDATE
+               SET text = coalesce(text, ?2), unusable = unusable + (?2 IS NULL), at = ?3""",
+            *(request, text, time.time()),
+        )
+
+    def _take(self, request: str) -> bool:
+        if self._is_leased(request):
+            return False
+        with self._db.immediate() as tx:
+            if self._is_leased(request):
+                return False
+            lease = (request, self._holder, time.time() + LEASE_SECONDS)
+            tx.execute("INSERT OR REPLACE INTO llm_leases VALUES (?, ?, ?)", lease)
+            if self._renewer is None:
+                self._renewer = threading.Thread(target=self._renew, name="apura-leases", daemon=True)
+                self._renewer.start()
+        self._held.add(request)
+        return True
+
+    def _is_leased(self, request: str) -> bool:
+        return bool(
+            self._db.value("SELECT until > ? FROM llm_leases WHERE request = ?", time.time(), request)
+        )
+
+    def _renew(self) -> None:
+        while not self._closed.wait(LEASE_SECONDS / 5):
+            if held := tuple(self._held):
+                with suppress(ApuraError), self._db.immediate() as tx:
+                    tx.executemany(
+                        "UPDATE llm_leases SET until = ? WHERE request = ? AND holder = ?",
+                        [(time.time() + LEASE_SECONDS, request, self._holder) for request in held],
+                    )

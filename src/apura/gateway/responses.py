@@ -1,0 +1,103 @@
+"""Reads an HTTP response into an answer or a failure of the right kind, with what it used."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import orjson
+
+from apura.gateway.adapters.base import Adapter, Json
+from apura.gateway.prices import Usage
+from apura.gateway.request import Failure, FailureKind
+
+_WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
+# Providers' error codes and fixed messages, in lower case.
+_QUOTA_SIGNS = (
+    *("insufficient_quota", "spend_limit", "billing_error", "credit balance", "api usage limits"),
+    "perday",  # In the ID of one of Gemini's daily quotas.
+)
+_LENGTH_SIGNS = (
+    *("context_length", "context length", "exceed_context_size", "prompt is too long"),
+    "maximum number of tokens",
+)
+_STATUS_OF_TYPE = {"rate_limit_error": 429, "invalid_request_error": 400, "authentication_error": 401}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    answer: str | Failure
+    usage: Usage | None = None
+    unbilled: bool = False
+    """The request was turned away before any model ran."""
+
+
+def read_response(adapter: Adapter, status: int, headers: Mapping[str, str], body: bytes) -> Reading:
+    try:
+        payload = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        payload = None
+    if not isinstance(payload, dict):
+        payload = {}
+    usage = _usage(adapter, payload)
+    if status != 200 or payload.get("error"):
+        error = payload.get("error") or payload or body.decode(errors="replace")
+        # A gateway can answer 408, 499 or 5xx after the model behind it has run.
+        unbilled = usage is None and 300 <= status < 499 and status != 408
+        return Reading(_http_failure(status, headers, error), usage, unbilled)
+    try:
+        return Reading(adapter.answer(payload), usage)
+    except _WRONG_SHAPE:
+        message = "the response is not this provider's API; check provider and base_url"
+        return Reading(Failure(FailureKind.BAD_RESPONSE, message), usage)
+
+
+def _usage(adapter: Adapter, payload: Json) -> Usage | None:
+    try:
+        usage = adapter.usage(payload)
+    except _WRONG_SHAPE:
+        return None
+    # Servers that do not count send zeros.
+    return usage if usage.input > 0 and usage.cached + usage.cache_written <= usage.input else None
+
+
+def _http_failure(status: int, headers: Mapping[str, str], error: Any) -> Failure:
+    details = error if isinstance(error, dict) else {}
+    wait = _retry_after(headers, details)
+    meant = status
+    if status == 200:
+        code = details.get("code")
+        meant = code if type(code) is int else _STATUS_OF_TYPE.get(str(details.get("type")), 500)
+    kind = _kind(meant, str(error).lower(), wait)
+    return Failure(kind, f"HTTP {status}: {details.get('message') or error}", retry_after=wait)
+
+
+def _kind(status: int, error: str, wait: float) -> FailureKind:
+    if status == 402:
+        # With Retry-After, OpenRouter is waiting for calls in flight to settle.
+        return FailureKind.RATE_LIMITED if wait else FailureKind.QUOTA_EXHAUSTED
+    if any(sign in error for sign in _QUOTA_SIGNS):
+        return FailureKind.QUOTA_EXHAUSTED
+    if status in (429, 498):
+        return FailureKind.RATE_LIMITED
+    if status == 413 or any(sign in error for sign in _LENGTH_SIGNS):
+        return FailureKind.PROMPT_TOO_LONG
+    if status in (401, 403) or "api_key_invalid" in error:
+        return FailureKind.AUTHENTICATION
+    if status in (408, 409, 499) or status >= 500:
+        return FailureKind.SERVER_ERROR
+    return FailureKind.REJECTED
+
+
+def _retry_after(headers: Mapping[str, str], error: Json) -> float:
+    """Seconds to wait, from the header in either of its forms, or from Gemini's `RetryInfo`."""
+    value = headers.get("retry-after", "")
+    with suppress(*_WRONG_SHAPE):
+        value = value or [each["retryDelay"] for each in error["details"] if "retryDelay" in each][0][:-1]  # noqa: RUF015
+    with suppress(*_WRONG_SHAPE):
+        return max(0.0, float(value))
+    with suppress(*_WRONG_SHAPE, OverflowError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return 0.0

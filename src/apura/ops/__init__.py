@@ -1,0 +1,1 @@
+"""What an operator needs: health checks, evaluations and service levels."""

@@ -1,0 +1,1 @@
+"""Versioned prompt templates. Each folder lists its own in a `manifest.json`."""

@@ -1,0 +1,94 @@
+"""The LLM lane as the state machine sees it: primary, then fallback, then the embedded answer."""
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+from apura.contracts.calls import Attempt, Review, Stage
+from apura.contracts.config import Config
+from apura.contracts.decisions import Classification, Enrichment
+from apura.contracts.ecp import Profile
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.gateway.asker import Asker
+from apura.gateway.context import run_context
+from apura.gateway.gateway import Gateway
+from apura.gateway.policy import runtime_faults, runtime_scopes
+from apura.gateway.request import Failure
+from apura.hygiene.cleaned import Cleaned
+from apura.store.database import Database
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+class Escalation:
+    """Safe to share among threads. Only construction raises, for a fault in the configuration."""
+
+    def __init__(self, config: Config, database: Database, offline: bool = False) -> None:
+        run_context(config)  # Refuses a prompt version that does not exist.
+        if faults := runtime_faults(config):
+            message = ". ".join(f"{problem}; {remedy}" for problem, remedy in faults)
+            raise ApuraError(ErrorCode.INVALID_CONFIG, f"invalid configuration: {message}")
+        self._config = config
+        self._gateway = Gateway(config, database, offline)
+        self._warned: set[tuple[str, str]] = set()
+
+    def hygiene(self, cleaned: Cleaned, article_hash: str) -> Review[Cleaned]:
+        from apura.hygiene.llm import review
+
+        return self._escalate(Stage.HYGIENE, cleaned, article_hash, lambda asker: review(cleaned, asker))
+
+    def gate(
+        self, cleaned: Cleaned, profile: Profile, classification: Classification, article_hash: str
+    ) -> Review[Classification]:
+        from apura.ecp.llm import review
+
+        return self._escalate(
+            Stage.GATE,
+            classification,
+            article_hash,
+            lambda asker: review(cleaned, profile, classification, asker),
+        )
+
+    def enrichment(
+        self, cleaned: Cleaned, profile: Profile, enrichment: Enrichment, article_hash: str
+    ) -> Review[Enrichment]:
+        from apura.enrichment.llm import review
+
+        return self._escalate(
+            Stage.ENRICHMENT,
+            enrichment,
+            article_hash,
+            lambda asker: review(cleaned, profile, enrichment, asker),
+        )
+
+    def _escalate(
+        self, stage: Stage, embedded: T, article_hash: str, lane: Callable[[Asker], T | Failure]
+    ) -> Review[T]:
+        scopes = runtime_scopes(self._config.budget, article_hash)
+        attempts: tuple[Attempt, ...] = ()
+        for role, model in self._config.models.runtime.items():
+            asker = Asker(self._gateway, role, model, scopes)
+            try:
+                outcome = lane(asker)
+            except (
+                Exception
+            ):  # The embedded answer is a good one, so no fault in a lane may lose the article.
+                _log.exception("%s: the answer of %s could not be used", stage, role)
+                attempts += asker.attempts
+                continue
+            attempts += asker.attempts
+            if not isinstance(outcome, Failure):
+                return Review(outcome, attempts, degraded=False)
+            self._warn(stage, role, outcome)
+        return Review(embedded, attempts, degraded=True)
+
+    def _warn(self, stage: Stage, role: str, failure: Failure) -> None:
+        """Once for each cause: a batch would otherwise repeat it for every article."""
+        level = logging.DEBUG if (role, failure.kind) in self._warned else logging.WARNING
+        self._warned.add((role, failure.kind))
+        _log.log(level, "%s: %s gave no answer (%s): %s", stage, role, failure.kind, failure.message)
+
+    def close(self) -> None:
+        self._gateway.close()
