@@ -19,7 +19,7 @@ class _Quirk:
 
 
 def _effort(level: str) -> dict[Provider, Mapping[str, Any]]:
-    return dict.fromkeys((Provider.OPENAI, Provider.OPENAI_COMPATIBLE), {"reasoning_effort": level})
+    return {api: {"reasoning_effort": level} for api in (Provider.OPENAI, Provider.OPENAI_COMPATIBLE)}
 
 
 def _thinking(**config: object) -> dict[Provider, Mapping[str, Any]]:

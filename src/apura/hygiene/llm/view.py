@@ -1,0 +1,165 @@
+"""A cleaned page as an LLM is shown it. The surer the embedded model is of a block, the less of it is sent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from urllib.parse import urlsplit
+
+from apura.contracts.blocks import Block, BlockKind, Mark, MarkKind
+from apura.contracts.metadata import MetadataCandidate, MetadataField
+from apura.contracts.models import ModelConfig
+from apura.gateway.windows import pieces, room, rough_tokens, windows
+from apura.hygiene.cleaned import Cleaned
+from apura.hygiene.repairs import looks_damaged
+
+PROMPT = "hygiene"
+
+SURE = 0.9
+"""From this certainty a block is abbreviated, and overturning it counts against the answer."""
+_FURNITURE = 0.98
+"""From this certainty a dropped block is hidden, unless it interrupts the article."""
+_INTERRUPTION = 2
+_SURE_BYTES, _DOUBT_BYTES, _LABEL_BYTES, _METADATA_BYTES = 44, 200, 30, 200
+_RIVALS, _LEAST_RIVAL_SCORE = 4, 0.05
+_ANSWER_TOKENS, _TOKENS_A_LINE, _TOKENS_A_REPAIR = 120, 3, 70
+_SIGNS = {BlockKind.HEADING: "# ", BlockKind.ROW: "| ", BlockKind.IMAGE: "IMG ", BlockKind.CAPTION: "CAP "}
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    block: Block
+    text: str
+    damaged: bool
+    links: dict[str, tuple[Mark, str]]
+    """Each link by its ID, with the line that shows it."""
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """One window. Only what it shows can be changed by the answer to it."""
+
+    text: str
+    lines: tuple[Line, ...]
+    metadata: dict[str, MetadataCandidate]
+    output_tokens: int
+
+    @property
+    def links(self) -> dict[str, tuple[Block, Mark]]:
+        return {name: (line.block, mark) for line in self.lines for name, (mark, _) in line.links.items()}
+
+
+def certainty(block: Block) -> float:
+    """The embedded model's belief in what became of the block. A rule that overrode it is certain."""
+    if block.kept != (block.score >= 0.5) and not block.kept:
+        return 1.0
+    return block.score if block.kept else 1 - block.score
+
+
+def views(cleaned: Cleaned, model: ModelConfig) -> list[View]:
+    metadata = _offered(cleaned.metadata)
+    head = [f"VERDICT {cleaned.verdict}", "META", *(_metadata_line(*each) for each in metadata.items())]
+    most_output = min(model.window // 4, 2048)
+    tokens = max(room(model, PROMPT, most_output) - rough_tokens("\n".join(head)), 128)
+    result: list[View] = []
+    for lines in windows(_lines(cleaned, tokens), _all_text, tokens):
+        links = [text for line in lines for _, text in line.links.values()]
+        # Later windows get the headline, to know the article by, but not the choice of metadata.
+        top = [f"TITLE {_short(cleaned.title or '', _METADATA_BYTES)}"] if result else head
+        parts = [*top, "BLOCKS", *(line.text for line in lines), *(["LINKS", *links] if links else [])]
+        output = _ANSWER_TOKENS + _TOKENS_A_LINE * (len(lines) + len(links))
+        output += _TOKENS_A_REPAIR * sum(line.damaged for line in lines)
+        result.append(
+            View("\n".join(parts), tuple(lines), {} if result else metadata, min(output, most_output))
+        )
+    return result
+
+
+def _all_text(line: Line) -> str:
+    return "\n".join([line.text, *(text for _, text in line.links.values())])
+
+
+def _offered(metadata: Sequence[MetadataCandidate]) -> dict[str, MetadataCandidate]:
+    """The chosen title, authors and date, and their likeliest rivals."""
+    offered = []
+    for field in (MetadataField.TITLE, MetadataField.AUTHOR, MetadataField.DATE):
+        ranked = sorted((each for each in metadata if each.field is field), key=lambda each: -each.score)
+        rivals = [each for each in ranked if not each.chosen and each.score >= _LEAST_RIVAL_SCORE]
+        offered += [each for each in ranked if each.chosen] + rivals[:_RIVALS]
+    return {f"m{number}": each for number, each in enumerate(offered, 1)}
+
+
+def _metadata_line(name: str, candidate: MetadataCandidate) -> str:
+    return f"{name}{'+' * candidate.chosen} {candidate.field} {_short(candidate.value, _METADATA_BYTES)}"
+
+
+def _lines(cleaned: Cleaned, tokens: int) -> Iterator[Line]:
+    repaired = {block.id: block.text for block in cleaned.blocks}
+    site = _site(cleaned.url or "")
+    number = 0
+    for hidden, block in _shown(cleaned.candidates):
+        number += 1
+        # Repairs are applied after our own, so the model must see the text as those left it.
+        text = repaired.get(block.id, block.text)
+        damaged = block.kept and block.kind is not BlockKind.CODE and looks_damaged(text)
+        doubted = certainty(block) < SURE
+        state = (
+            f"{number}{'+' if block.kept else '-'}{'?' * doubted}{'!' * damaged} {_SIGNS.get(block.kind, '')}"
+        )
+        gap = f"({hidden} dropped)\n" if hidden else ""
+        links = dict(_links(number, block, site)) if block.kept else {}
+        if damaged:
+            # A block too long for one window is continued in the next, under the same ID.
+            for piece in pieces(text.replace("\n", "\\n"), tokens - 16):
+                yield Line(number, block, f"{gap}{state}{_one_line(piece)}", True, links)
+                gap, links = "", {}
+        else:
+            text = text or block.src.rpartition("/")[2]
+            shown = _short(text, _DOUBT_BYTES if doubted else _SURE_BYTES)
+            yield Line(number, block, f"{gap}{state}{shown}", False, links)
+
+
+def _shown(blocks: Sequence[Block]) -> Iterator[tuple[int, Block]]:
+    """Each block worth a line, after the count of those hidden before it."""
+    runs = [(kept, list(run)) for kept, run in groupby(blocks, lambda block: block.kept)]
+    hidden = 0
+    for index, (kept, run) in enumerate(runs):
+        interrupts = 0 < index < len(runs) - 1 and len(run) <= _INTERRUPTION
+        for block in run:
+            if kept or interrupts or certainty(block) < _FURNITURE:
+                yield hidden, block
+                hidden = 0
+            else:
+                hidden += 1
+
+
+def _links(number: int, block: Block, site: str) -> Iterator[tuple[str, tuple[Mark, str]]]:
+    """The links that could be advertisements: those that leave the site, and any in a doubted block."""
+    marks = (mark for mark in block.marks if mark.kind is MarkKind.LINK)
+    for nth, mark in enumerate(marks, 1):
+        target = _site(mark.href)
+        if target != site or certainty(block) < SURE:
+            label = _short(block.text[mark.start : mark.end], _LABEL_BYTES)
+            yield f"{number}.{nth}", (mark, f"{number}.{nth} {label} > {_short(target, _LABEL_BYTES)}")
+
+
+def _site(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def _short(text: str, size: int) -> str:
+    """The start of a text on one line. Counting bytes gives every script about the same tokens."""
+    line = " ".join(text[: 4 * size].split())
+    start = line.encode(errors="replace")[:size].decode(errors="ignore")
+    if len(start) == len(line):
+        return line
+    whole_words = start.rpartition(" ")[0]
+    return f"{whole_words if 2 * len(whole_words) > len(start) else start}…"
+
+
+def _one_line(text: str) -> str:
+    """No text can begin a line, and so pass for a block or a part of the data."""
+    return " ".join(text.splitlines())
