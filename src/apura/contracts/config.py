@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from apura.contracts.base import Contract, explain
+from apura.contracts.distill import DistillSettings
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.models import Budget, Models
 from apura.contracts.reading import StrPath, read_settings
@@ -25,6 +26,7 @@ class Config(Contract):
     models: Models = Field(default_factory=Models)
     budget: Budget = Field(default_factory=Budget)
     ecp: EcpSettings = Field(default_factory=EcpSettings)
+    distill: DistillSettings = Field(default_factory=DistillSettings)
     folder: Path = Field(default_factory=Path.cwd, exclude=True)
     """Where the file is. Relative paths start here, and approvals are kept here."""
 

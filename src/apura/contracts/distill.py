@@ -1,0 +1,189 @@
+"""Distill's settings, its records and its report."""
+
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic.alias_generators import to_camel
+
+from apura.contracts.base import Contract
+
+SIGNALS_FILE = "signals.jsonl"
+LEARNINGS_FILE = "learnings.jsonl"
+GRAPH_FILE = "opportunity-graph.jsonl"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class DistillSettings(Contract):
+    """The `[distill]` section of the configuration."""
+
+    families: dict[str, str] = Field(
+        default_factory=dict, description="A family's name for a folder or file, by its path in the corpus."
+    )
+    priors: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(
+        default_factory=dict, description="By family, a factor on T0's odds: 1 is neutral, and 0 drops all."
+    )
+    threshold: Share = Field(default=0.5, description="The T0 score that an item needs.")
+    shortlist_confidence: Share = Field(default=0.5, description="The confidence that T2 asks of a signal.")
+    batch_size: int = Field(default=8, ge=2, le=50, description="Signals in one T2 request.")
+    council_signals: int = Field(default=10, ge=0, description="How many of the best signals T3 hears.")
+    quorum: int | None = Field(default=None, ge=1, description="Votes needed; by default, most of the seats.")
+    concurrency: int = Field(default=4, ge=1, le=64, description="Requests in flight.")
+
+
+class SignalType(StrEnum):
+    ACQUISITION = "acquisition"
+    PRODUCT = "product"
+    DEAL = "deal"
+    EMPLOYMENT = "employment"
+    INVESTMENT = "investment"
+    FINANCING = "financing"
+    FACILITY = "facility"
+    LEGAL = "legal"
+    RESULTS = "results"
+    MARKET = "market"
+    ECONOMY = "economy"
+    REPUTATION = "reputation"
+
+
+class Tier(StrEnum):
+    """The last tier that worked on a record. T0's records are sentences copied by the embedded models."""
+
+    T0 = "T0"
+    T1 = "T1"
+    T2 = "T2"
+    T3 = "T3"
+
+
+class Chain(StrEnum):
+    SIGNALS = "signals"
+    LEARNINGS = "learnings"
+
+
+class _Written(Contract):
+    """Named in snake case in Python, and in camel case in JSON."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
+
+
+class SourceRef(_Written):
+    """A sentence of a source. `start` and `end` count characters of its evidence text."""
+
+    path: str
+    hash: str = Field(description="The SHA-256 of the file.")
+    start: int
+    end: int
+    quote: str
+    pointer: str | None = Field(default=None, description="In JSON, the string that the offsets count in.")
+    family: str
+    channel: str
+
+
+class Vote(_Written):
+    model: str
+    viewpoint: str
+    accept: bool
+    reason: str
+
+
+class Council(_Written):
+    outcome: Literal["accepted", "rejected", "no_quorum"]
+    seats: int
+    quorum: int
+    votes: list[Vote]
+    dissent: list[Vote] = Field(description="The votes against the outcome.")
+
+
+class _Record(_Written):
+    hash: str
+    statement: str
+    confidence: float
+    tier: Tier
+    provisional: bool = Field(description="It stands in for a model's answer, which was blocked or failed.")
+    source_refs: list[SourceRef]
+
+
+class Signal(_Record):
+    """A line of `signals.jsonl`."""
+
+    type: SignalType
+    entities: list[str]
+    council: Council | None = None
+
+    @property
+    def rejected(self) -> bool:
+        return self.council is not None and self.council.outcome == "rejected"
+
+
+class Learning(_Record):
+    """A line of `learnings.jsonl`."""
+
+
+class Problem(_Written):
+    path: str
+    message: str
+
+
+class TierStats(_Written):
+    """T1 and learnings count items, T2 signals, and T3 votes."""
+
+    done: int = 0
+    already_done: int = 0
+    budget_blocked: int = 0
+    failed: int = 0
+    calls: int = 0
+    ungrounded: int = Field(default=0, description="Statements dropped for what their evidence lacks.")
+    estimated_usd: float | None = Field(default=None, description="In a dry run, with no cap.")
+    worst_case_usd: float | None = None
+
+
+class _Trimmed(_Written):
+    @model_serializer(mode="wrap")
+    def _without_absent(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in handler(self).items() if value is not None}
+
+
+class Stats(_Trimmed):
+    """`items` is the sum of `duplicates`, `dismissed` and `residue`."""
+
+    files: int
+    unreadable: list[Problem]
+    ignored: int = Field(description="Files of a kind that is not read.")
+    items: int
+    duplicates: int
+    dismissed: int
+    residue: int
+    extractive: TierStats = Field(description="Items whose signals the embedded models read.")
+    t1: TierStats
+    t2: TierStats
+    t3: TierStats
+    signals: int
+    new_signals: int
+    learnings_t2: TierStats | None = None
+    learnings: int | None = None
+    new_learnings: int | None = None
+
+
+class Route(_Written):
+    budget_usd: float
+    spent_usd: float | None = Field(description="Null when a call's cost cannot be known.")
+    budget_blocked: int
+
+
+class Routes(_Written):
+    signals: Route
+    learnings: Route
+
+
+class DistillReport(_Written):
+    """What one run did. The budget and the spend at the top are those of the signals."""
+
+    dry_run: bool
+    stats: Stats
+    t1_budget_blocked: int
+    budget_usd: float
+    spent_usd: float | None
+    routes: Routes | None = Field(default=None, exclude_if=lambda routes: routes is None)
+    warnings: list[str]
+    paths: list[str] = Field(description="The files that hold the records.")
