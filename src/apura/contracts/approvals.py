@@ -1,0 +1,53 @@
+"""What production needs beside its configuration: approved limits, and a certificate for each model."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from apura.contracts.base import Contract
+from apura.contracts.context import InferenceConfig, PromptArtifact
+
+MIN_STAGING_ARTICLES = 100
+
+Suite = Literal["runtime", "distill"]
+Figure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Approval(Contract):
+    # Spelled as `context.json` is, whose fields these files repeat.
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
+
+    approval_version: Literal[1] = 1
+    config_hash: str = Field(description="What it is bound to: no environment, path, budget or key.")
+    prompt_artifacts_hash: str
+    created_at: str
+    apura_version: str
+
+
+class Limit(Contract):
+    measured: Figure
+    limit: Figure
+
+
+class Limits(Approval):
+    """`slo.json`: what staging measured, and the most that each figure may reach."""
+
+    articles: int = Field(ge=MIN_STAGING_ARTICLES)
+    first_run: str
+    last_run: str
+    headroom: Figure
+    limits: dict[str, Limit] = Field(min_length=1)
+
+
+class Certificate(Approval):
+    """One model passed every case of one suite, with these prompts and settings."""
+
+    suite: Suite
+    provider: str
+    model: str
+    inference_config: InferenceConfig
+    prompt_artifacts: tuple[PromptArtifact, ...]
+    cases: dict[str, int] = Field(description="How many it passed, by task.")
+    cases_hash: str
+    promptfoo_version: str

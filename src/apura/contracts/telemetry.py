@@ -1,0 +1,14 @@
+"""The `[telemetry]` section of the configuration. The address and keys come from the environment."""
+
+from pydantic import Field
+
+from apura.contracts.base import Contract
+
+
+class TelemetrySettings(Contract):
+    send_text: bool = Field(
+        default=False, description="Also send the Markdown, headline, address, quotes and error messages."
+    )
+    outbox_mb: float = Field(
+        default=200, gt=0, le=1e6, description="Past this size, the oldest undelivered records are dropped."
+    )

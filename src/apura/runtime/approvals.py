@@ -1,0 +1,93 @@
+"""The production check, and where the approvals that it reads are kept."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from apura.contracts.approvals import MIN_STAGING_ARTICLES, Approval, Certificate, Limits, Suite
+from apura.contracts.base import explain
+from apura.contracts.calls import Stage
+from apura.contracts.config import Config
+from apura.contracts.context import Context
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.hashing import digest
+from apura.contracts.models import ModelConfig
+from apura.contracts.reading import read_settings
+from apura.gateway.context import context_of, run_context
+
+A = TypeVar("A", bound=Approval)
+
+FOLDER = "approvals"
+CERTIFY = "run `apura eval certify`"
+APPROVE = f"stage {MIN_STAGING_ARTICLES} articles or more, then run `apura slo approve`"
+
+
+def check(config: Config) -> None:
+    """Refuse to start unless limits are approved and every runtime model is certified."""
+    if found := faults(config):
+        message = ". ".join(f"{problem}; {remedy}" for problem, remedy in found)
+        raise ApuraError(ErrorCode.NOT_APPROVED, f"not approved for production: {message}")
+
+
+def faults(config: Config) -> list[tuple[str, str]]:
+    """Each approval that is missing or stale, with the command that gives it."""
+    found = []
+    for role, model in config.models.runtime.items():
+        try:
+            _check_certificate(config, model)
+        except ApuraError as error:
+            found.append((f"{role} ({model.model}) has no valid certificate: {error}", CERTIFY))
+    try:
+        approved_limits(config)
+    except ApuraError as error:
+        found.append((f"no limits are approved: {error}", APPROVE))
+    return found
+
+
+def config_hash(config: Config) -> str:
+    """Of all that shapes the runtime's answers, speed and cost, and is alike in staging and production."""
+    models = {
+        role: model.model_dump(mode="json", exclude={"api_key_env"}, exclude_defaults=True)
+        for role, model in config.models.runtime.items()
+    }
+    return digest([config.escalate, config.ecp.classifier, models, run_context(config).digest])
+
+
+def model_context(model: ModelConfig, prompts: Iterable[str]) -> Context:
+    """What a certificate is bound to. It holds in whichever role the model serves."""
+    return context_of({"model": model}, prompts)
+
+
+def limits_path(config: Config) -> Path:
+    return config.folder / FOLDER / "slo.json"
+
+
+def certificate_path(config: Config, model: ModelConfig, suite: Suite) -> Path:
+    """Two servers or settings of one model each have their own file; a new prompt renews the same one."""
+    name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in model.model[:60])
+    return config.folder / FOLDER / f"{suite}-{name}-{model_context(model, ()).digest[:8]}.json"
+
+
+def approved_limits(config: Config) -> Limits:
+    return _read(limits_path(config), Limits, config_hash(config), run_context(config))
+
+
+def _check_certificate(config: Config, model: ModelConfig) -> None:
+    context = model_context(model, map(str, Stage))
+    _read(certificate_path(config, model, "runtime"), Certificate, context.digest, context)
+
+
+def _read(path: Path, kind: type[A], bound_to: str, context: Context) -> A:
+    if not path.exists():
+        raise ApuraError(ErrorCode.NOT_APPROVED, f"{path} does not exist")
+    try:
+        approval = kind.model_validate(read_settings(path, ErrorCode.NOT_APPROVED))
+    except ValidationError as error:
+        raise ApuraError(ErrorCode.NOT_APPROVED, f"{path} is damaged ({explain(error)})") from error
+    if approval.prompt_artifacts_hash != context.prompt_artifacts_hash:
+        raise ApuraError(ErrorCode.NOT_APPROVED, f"the prompts have changed since {path} was written")
+    if approval.config_hash != bound_to:
+        raise ApuraError(ErrorCode.NOT_APPROVED, f"the configuration has changed since {path} was written")
+    return approval

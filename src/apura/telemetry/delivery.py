@@ -1,0 +1,189 @@
+"""Empties the outbox. Langfuse keeps every copy of a span, so none is sent while it may have arrived."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import apsw
+
+from apura.store.database import Database, storage_errors
+from apura.telemetry.backlog import Backlog, Kind, Record
+from apura.telemetry.destination import Destination
+from apura.telemetry.langfuse import Answer, Fate, Langfuse, holds_trace
+
+SETTLE_SECONDS = 30.0
+"""How long Langfuse is given to show a trace that it never confirmed."""
+_LOCK = "outbox-lock.sqlite"
+_TURN_SECONDS = 1.0
+_TRACES_A_REQUEST = 64
+_REQUEST_BYTES = 2_000_000
+_AT_ONCE = 5
+# More than it takes to single out one bad record by halving: the server is refusing everything.
+_REFUSALS_IN_A_ROW = 16
+
+
+@dataclass(slots=True)
+class Delivered:
+    traces: int = 0
+    scores: int = 0
+    problem: str | None = None
+
+
+class _HaltError(Exception):
+    """Nothing more can be sent for now."""
+
+
+def deliver(path: Path, destination: Destination, seconds: float | None = None) -> Delivered:
+    """One pass over the outbox of the database at `path`.
+
+    A flush gives `seconds`. Within them it waits for its turn, for a pause that Langfuse asked for and for
+    unconfirmed traces to show, and it tries every rejected record again.
+    """
+    delivered = Delivered()
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    with _turn(path.with_name(_LOCK), seconds or _TURN_SECONDS) as ours:
+        if not ours:
+            return Delivered(problem="another process is delivering" if seconds else None)
+        # A connection of its own, as this may outlive the run that started it.
+        with Database(path) as database, closing(Langfuse(destination, deadline)) as langfuse:
+            try:
+                _Pass(Backlog(database), langfuse, deadline, delivered).run()
+            except _HaltError as halt:
+                delivered.problem = str(halt)
+    return delivered
+
+
+@contextmanager
+def _turn(lock: Path, seconds: float) -> Iterator[bool]:
+    """One sender at a time. SQLite's lock works on every system, and dies with its process."""
+    with storage_errors(lock), closing(apsw.Connection(str(lock))) as connection:
+        connection.set_busy_timeout(int(seconds * 1000))
+        try:
+            connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
+        except apsw.BusyError:
+            ours = False
+        else:
+            ours = True
+        yield ours
+
+
+class _Pass:
+    def __init__(self, backlog: Backlog, langfuse: Langfuse, deadline: float, delivered: Delivered) -> None:
+        self._backlog = backlog
+        self._langfuse = langfuse
+        self._deadline = deadline
+        self._is_flush = deadline < math.inf
+        self._due_by = math.inf if self._is_flush else time.time()
+        self._delivered = delivered
+        self._refusals = 0
+        self._rejected: set[int] = set()
+
+    def run(self) -> None:
+        if not self._wait_until(self._backlog.paused_until()):
+            raise _HaltError("Langfuse asked for a pause, which is not over")
+        unconfirmed: list[Record] = []
+        for rejected in (False, True):
+            for page in self._pages("trace", rejected, _TRACES_A_REQUEST):
+                unconfirmed += [record for record in page if record.sent_at]
+                self._send_traces([record for record in page if not record.sent_at])
+            for page in self._pages("score", rejected, _AT_ONCE):
+                self._send_scores(page)
+        for start in range(0, len(unconfirmed), _AT_ONCE):
+            self._send_traces(self._missing(unconfirmed[start : start + _AT_ONCE]))
+
+    def _pages(self, kind: Kind, rejected: bool, size: int) -> Iterator[list[Record]]:
+        after = 0
+        while page := self._backlog.page(kind, rejected, after, self._due_by, size):
+            after = page[-1].id
+            if untried := [record for record in page if record.id not in self._rejected]:
+                yield untried
+
+    def _send_traces(self, records: Sequence[Record]) -> None:
+        """A request that is too big, or is rejected, is halved until the fault is one record's."""
+        if not records:
+            return
+        body = b"".join(record.body for record in records)
+        is_settled = (len(records) == 1 or len(body) <= _REQUEST_BYTES) and self._offer(records, body)
+        if not is_settled:
+            self._send_traces(records[: len(records) // 2])
+            self._send_traces(records[len(records) // 2 :])
+
+    def _offer(self, records: Sequence[Record], body: bytes) -> bool:
+        self._check_time()
+        # Written first, so that a process killed in mid-request leaves them unconfirmed.
+        self._backlog.mark_sent(records, time.time())
+        answer = self._langfuse.send_spans(body)
+        if answer.fate is Fate.TAKEN:
+            self._backlog.remove(records)
+            self._delivered.traces += len(records)
+        elif answer.fate is Fate.REJECTED and len(records) == 1:
+            self._reject(records[0], answer)
+        elif answer.fate is not Fate.UNKNOWN:
+            self._backlog.mark_sent(records, None)
+        self._heed([answer])
+        return answer.fate is Fate.TAKEN or (answer.fate is Fate.REJECTED and len(records) == 1)
+
+    def _send_scores(self, records: Sequence[Record]) -> None:
+        self._check_time()
+        answers = self._langfuse.send_scores([record.body for record in records])
+        taken = []
+        for record, answer in zip(records, answers, strict=True):
+            if answer.fate is Fate.TAKEN:
+                taken.append(record)
+            elif answer.fate is Fate.REJECTED:
+                self._reject(record, answer)
+        self._backlog.remove(taken)
+        self._delivered.scores += len(taken)
+        self._heed(answers)
+
+    def _missing(self, records: Sequence[Record]) -> list[Record]:
+        """Strike off the unconfirmed traces that Langfuse has, and give those that are safe to send again."""
+        self._check_time()
+        asked_at = time.time()
+        answers = self._langfuse.look_up([record.trace_id for record in records])
+        self._heed([answer for answer in answers if answer.status in (None, 429, 502, 503, 504)])
+        missing, early = [], []
+        for record, holds in zip(records, map(holds_trace, answers), strict=True):
+            if holds:
+                self._backlog.remove([record])
+                self._delivered.traces += 1
+            elif holds is None or _settled_at(record) <= asked_at:
+                missing.append(record)
+            else:
+                early.append(record)
+        if early and self._wait_until(max(map(_settled_at, early))):
+            missing += self._missing(early)
+        return missing
+
+    def _reject(self, record: Record, answer: Answer) -> None:
+        self._backlog.mark_rejected([record])
+        self._rejected.add(record.id)
+        self._delivered.problem = f"{answer.problem} to a record of trace {record.trace_id}"
+
+    def _heed(self, answers: Sequence[Answer]) -> None:
+        """Stop at an answer that is about the server, and not about the records."""
+        for answer in answers:
+            self._refusals = 0 if answer.fate is Fate.TAKEN else self._refusals + 1
+            if answer.retry_after:
+                self._backlog.pause(answer.retry_after)
+            if answer.fate in (Fate.NOT_TAKEN, Fate.UNKNOWN) or self._refusals > _REFUSALS_IN_A_ROW:
+                raise _HaltError(answer.problem)
+
+    def _check_time(self) -> None:
+        if time.monotonic() >= self._deadline:
+            raise _HaltError("the time ran out")
+
+    def _wait_until(self, moment: float) -> bool:
+        """Whether the moment has come. Only a flush waits for it."""
+        seconds = moment - time.time()
+        if seconds > 0 and self._is_flush and time.monotonic() + seconds < self._deadline:
+            time.sleep(seconds)
+            return True
+        return seconds <= 0
+
+
+def _settled_at(record: Record) -> float:
+    return (record.sent_at or 0) + SETTLE_SECONDS
