@@ -8,6 +8,7 @@ from apura.contracts.decisions import EMBEDDED
 from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.contracts.repairs import RepairOutcome
 from apura.hygiene.repairs import replay
+from apura.language.identify import identify
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,11 @@ class Cleaned:
     def date(self) -> str | None:
         return next(iter(self._chosen(MetadataField.DATE)), None)
 
-    @property
+    @cached_property
     def language(self) -> str | None:
-        return next(iter(self._chosen(MetadataField.LANGUAGE)), None)
+        """An ISO 639 code. Where none was chosen, the text is asked on first use."""
+        found = self._chosen(MetadataField.LANGUAGE) or identify(f"{self.title or ''} {self.text}")
+        return found[0] if found else None
 
     @cached_property
     def prose(self) -> tuple[Block, ...]:

@@ -18,8 +18,11 @@ def prepare(html: str | bytes, url: str | None = None, *, extractors: bool = Fal
         raise no_output(Source.PAGE)
     if not extractors:
         return Article(url=url, selected_extractor=Source.PAGE, html=text)
+    from apura.hygiene.parsing import parse
+    from apura.hygiene.segmenter import segment
     from apura.sources.extractors import most_agreed, run_extractors
 
+    segment(parse(text), url)  # A page past our limits would hold the libraries up for minutes.
     outputs = run_extractors(text, url)
     selected = most_agreed(outputs) or Source.PAGE
     return Article(url=url, selected_extractor=selected, html=text, **outputs)

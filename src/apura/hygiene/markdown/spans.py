@@ -159,6 +159,8 @@ def _misflanked(text: str, ordered: Sequence[Edge]) -> Iterator[Span]:
         before, after = text[at - 1] if at else " ", text[at : at + 1] or " "
         if index and ordered[index - 1].position == at:
             before = ordered[index - 1].sign[-1]
+            if before == edge.sign[0]:  # The two would be read as one delimiter.
+                yield edge.span
         if index + 1 < len(ordered) and ordered[index + 1].position == at:
             after = ordered[index + 1].sign[0]
         outer, inner = (before, after) if edge.opens else (after, before)

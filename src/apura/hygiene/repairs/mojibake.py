@@ -93,7 +93,9 @@ def _cannot_be_correct(before: str, run: str, after: str, decoded: str) -> bool:
         return False  # Czech `Úžasný` would gain an Arabic letter.
     if not _AFTER_A_WORD.issuperset(run[1:]):
         return not (run.isalpha() and run[0] not in "ÃÄÅ")
+    if run[0] == "Â" or (before.isalpha() and after.islower() and run[0].isupper()):
+        return True  # No word ends in `Â`, and none goes on in lower case after two capitals and a sign.
     if before.isalpha():
         # `IRMÃ”` and `É…` are correct; `CORAÃ‡AO` is not, as no letter follows a closing sign.
         return after.isalpha() and run[-1] not in "’—–…\xa0\xad"
-    return run[0] in "ÂÃâ"
+    return run[0] in "Ãâ"

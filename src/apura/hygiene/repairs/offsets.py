@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from apura.contracts.blocks import Mark
 
@@ -14,8 +13,13 @@ _MAX_COMPARED = 2_000
 
 def common_ends(old: str, new: str) -> tuple[int, int]:
     """How many characters two texts share at their start, and then at their end."""
-    head = len(commonprefix((old, new)))
-    return head, len(commonprefix((old[head:][::-1], new[head:][::-1])))
+    head = common_start(old, new)
+    return head, common_start(old[head:][::-1], new[head:][::-1])
+
+
+def common_start(old: Sequence[str], new: Sequence[str]) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differences, min(len(old), len(new)))
 
 
 def moved(marks: Sequence[Mark], old: str, new: str) -> tuple[Mark, ...]:

@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from apura.contracts.repairs import RepairCategory
 from apura.hygiene.repairs.mojibake import readings, ungarble
+from apura.hygiene.repairs.offsets import common_start
 from apura.hygiene.repairs.tokens import INVISIBLE, SOFT_HYPHEN, tokens
 
 HYPHENS = "-\u2010" + SOFT_HYPHEN
@@ -14,15 +15,16 @@ def objection(category: RepairCategory, old: str, new: str, vocabulary: Callable
     """Why a block's text may not go from `old` to `new`; empty if it may."""
     if old.count("\t") != new.count("\t"):
         return "changes_cells"
-    if any(new.count(each) > old.count(each) for each in INVISIBLE.intersection(new)):
-        # A round trip may bring back a soft hyphen that was there; nothing else adds one.
-        if category is not RepairCategory.ENCODING:
-            return "adds_invisible_characters"
+    # A round trip may bring back a soft hyphen that was there; nothing else adds one.
+    adds = any(new.count(each) > old.count(each) for each in INVISIBLE.intersection(new))
+    if adds and category is not RepairCategory.ENCODING:
+        return "adds_invisible_characters"
+    garbled = category is RepairCategory.ENCODING and ungarble(old) != old
     for before, after in zip(old.split("\t"), new.split("\t"), strict=True):
         if before == after:
             continue
         match category:
-            case RepairCategory.ENCODING if not _is_round_trip(before, after, ungarble(old) != old):
+            case RepairCategory.ENCODING if not _is_round_trip(before, after, garbled):
                 return "not_an_encoding_round_trip"
             case RepairCategory.HYPHENATION if not _is_rejoined(before, after, vocabulary):
                 return "not_a_rejoined_word"
@@ -91,7 +93,7 @@ def halves(text: str, index: int) -> tuple[str, str]:
 def _is_repetition_removed(old: list[str], new: list[str]) -> bool:
     """Whether a run of tokens that stood twice in a row now stands once. `1 000 000` is no repetition."""
     size = len(old) - len(new)
-    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))
+    same = common_start(old, new)
     removed = old[same : same + size]
     return (
         0 < size <= same
