@@ -22,3 +22,10 @@ config = click.option(
 )
 offline = click.option("--offline", is_flag=True, help="Use no network, but for a model marked `local`.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Answer in JSON.")
+lang = click.option(
+    "--lang",
+    type=click.Choice(["en", "pt"], case_sensitive=False),
+    default="en",
+    show_default=True,
+    help="The language of the HTML, and of the spreadsheet that will open the CSV.",
+)

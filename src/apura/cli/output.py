@@ -20,3 +20,8 @@ def print_failure(error: ApuraError) -> None:
 
     print_json(Result.failure(error))
     click.echo(f"apura: {error.message}", err=True)
+
+
+def printable(text: str) -> str:
+    """Other people's text on one line, with nothing that a terminal would obey."""
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())

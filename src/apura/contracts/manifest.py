@@ -44,6 +44,7 @@ class Reading(Contract):
     authors: list[str]
     date: str | None
     language: str | None
+    url: str | None = Field(description="The given address, else the one that the page declares.")
 
 
 class Manifest(Contract):

@@ -1,6 +1,5 @@
 """Check that every published word comes from its article."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -13,10 +12,8 @@ from markdown_it.token import Token
 from apura.contracts.article import Source
 from apura.contracts.hashing import sha256
 from apura.contracts.manifest import BlockEvidence, State
-from apura.contracts.metadata import MetadataField
 from apura.contracts.reading import StrPath
-from apura.contracts.repairs import Repair
-from apura.hygiene.repairs import replay
+from apura.hygiene.recorded import kept_texts
 from apura.ops.grounding import SourceText
 from apura.store import layout
 from apura.store.results import Record, Results
@@ -69,7 +66,7 @@ def _check(results: Results, record: Record) -> None:
     manifest = record.manifest
     markdown = _read(results, record.markdown_path)
     evidence = BlockEvidence.model_validate_json(_read_by_hash(results, manifest.evidence_path or ""))
-    _compare(_shown(markdown.decode()), _recorded(evidence))
+    _compare(_shown(markdown.decode()), " ".join(kept_texts(evidence).values()))
     if sha256(markdown) != manifest.markdown_sha256:
         raise _DifferenceError("the file is not the one that was published: its hash differs")
     if _read(results, record.manifest_path) != record.manifest_json.encode():
@@ -102,17 +99,6 @@ def _texts(tokens: Iterable[Token]) -> Iterator[str]:
             yield "".join(_texts(token.children))
         elif not token.type.startswith("html"):
             yield token.content
-
-
-def _recorded(evidence: BlockEvidence) -> str:
-    repairs: dict[str, list[Repair]] = defaultdict(list)
-    for outcome in evidence.repairs:
-        if outcome.accepted:
-            repairs[outcome.repair.block_id].append(outcome.repair)
-    titles = [each for each in evidence.metadata if each.chosen and each.field is MetadataField.TITLE]
-    texts = [(each.id, each.value) for each in titles[:1]]
-    texts += [(block.id, block.text) for block in evidence.blocks if block.kept]
-    return " ".join(replay(text, repairs[key]) for key, text in texts)
 
 
 def _compare(shown: str, recorded: str) -> None:

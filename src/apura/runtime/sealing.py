@@ -6,8 +6,8 @@ from apura.contracts.article import Source
 from apura.contracts.blocks import Verdict
 from apura.contracts.calls import Attempt
 from apura.contracts.hashing import sha256
-from apura.contracts.manifest import BlockEvidence, Manifest, Reading
-from apura.hygiene.cleaned import Cleaned
+from apura.contracts.manifest import Manifest, Reading
+from apura.hygiene.recorded import record
 from apura.language.sketch import sketch
 from apura.runtime.work import Finished, Outcome, Run, Work, content
 from apura.store import layout
@@ -19,7 +19,7 @@ def seal(work: Work) -> Finished:
     cleaned = work.cleaned
     reading = evidence_path = story = None
     if cleaned:
-        evidence = _evidence(cleaned)
+        evidence = record(cleaned).model_dump_json().encode()
         evidence_path = layout.evidence(sha256(evidence))
         files[evidence_path] = compress(evidence)
         reading = Reading.model_validate(cleaned, from_attributes=True)
@@ -28,13 +28,6 @@ def seal(work: Work) -> Finished:
         Outcome(_manifest(work, run, reading, evidence_path), run.markdown, run.spans) for run in work.runs
     ]
     return Finished(work.article_hash, outcomes, files, story)
-
-
-def _evidence(cleaned: Cleaned) -> bytes:
-    evidence = BlockEvidence.model_construct(
-        blocks=cleaned.candidates, metadata=cleaned.metadata, repairs=cleaned.repairs
-    )
-    return evidence.__pydantic_serializer__.to_json(evidence)
 
 
 def _manifest(work: Work, run: Run, reading: Reading | None, evidence_path: str | None) -> Manifest:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -109,6 +109,11 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.rows(sql, *bindings)
         return rows[0][0] if rows else None
+
+    def copy_to(self, path: Path) -> None:
+        with self._turn, storage_errors(path), closing(apsw.Connection(str(path))) as copy:
+            with copy.backup("main", self._connection, "main") as backup:
+                backup.step()
 
     def close(self) -> None:
         with self._turn:

@@ -126,7 +126,8 @@ class Results:
         return self.select("current")
 
     def evidence(self, manifest: Manifest) -> BlockEvidence | None:
-        if manifest.evidence_path is None:
+        """None if the run never got as far, or the file was deleted."""
+        if manifest.evidence_path is None or not self.is_whole(manifest):
             return None
         with storage_errors(self.root / manifest.evidence_path):
             return BlockEvidence.model_validate_json(self.files.read(manifest.evidence_path))

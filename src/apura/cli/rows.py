@@ -1,0 +1,49 @@
+"""What `report` and `search` share: the filters, and rows on standard output."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from apura.cli.options import DAY
+from apura.cli.output import print_json
+
+if TYPE_CHECKING:
+    from apura.report.rows import Filters
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_DECISIONS = ("DIRECT_INHERENT", "CONTEXTUAL_INHERENT", "TANGENTIAL", "NOT_RELATED")
+_SENTIMENTS = ("negative", "neutral", "positive")
+
+
+def filter_options(command: _Command) -> _Command:
+    options = (
+        click.option("--entity", metavar="NAME", help="Only this profile's results."),
+        click.option("--since", type=DAY, metavar="DATE", help="From this day on, as 2027-01-31."),
+        click.option("--until", type=DAY, metavar="DATE", help="Up to this day, and including it."),
+        click.option("--decision", type=click.Choice(_DECISIONS, case_sensitive=False)),
+        click.option("--sentiment", type=click.Choice(_SENTIMENTS, case_sensitive=False)),
+        click.option("--outlet", metavar="HOST", help="Only this site, with its subdomains."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def filters_of(given: dict[str, Any]) -> "Filters":
+    from apura.report.rows import Filters
+
+    return Filters(**given | {name: given[name].date() for name in ("since", "until") if given[name]})
+
+
+def print_rows(rows: Iterable[Mapping[str, object]], form: str, lang: str, more: Sequence[str] = ()) -> None:
+    """As `csv` or `jsonl`. `more` names the columns beyond a row's own."""
+    from apura.report.export import write_csv
+    from apura.report.rows import COLUMNS
+
+    if form == "csv":
+        write_csv(sys.stdout.buffer, [*COLUMNS, *more], rows, lang)
+    else:
+        for row in rows:
+            print_json(row)
