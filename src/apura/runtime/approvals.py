@@ -40,7 +40,7 @@ def faults(config: Config) -> list[tuple[str, str]]:
         except ApuraError as error:
             found.append((f"{role} ({model.model}) has no valid certificate: {error}", CERTIFY))
     try:
-        approved_limits(config)
+        check_limits(config)
     except ApuraError as error:
         found.append((f"no limits are approved: {error}", APPROVE))
     return found
@@ -70,24 +70,27 @@ def certificate_path(config: Config, model: ModelConfig, suite: Suite) -> Path:
     return config.folder / FOLDER / f"{suite}-{name}-{model_context(model, ()).digest[:8]}.json"
 
 
-def approved_limits(config: Config) -> Limits:
-    return _read(limits_path(config), Limits, config_hash(config), run_context(config))
+def check_limits(config: Config) -> None:
+    _check(limits_path(config), Limits, config_hash(config), run_context(config))
 
 
 def _check_certificate(config: Config, model: ModelConfig) -> None:
     context = model_context(model, map(str, Stage))
-    _read(certificate_path(config, model, "runtime"), Certificate, context.digest, context)
+    _check(certificate_path(config, model, "runtime"), Certificate, context.digest, context)
 
 
-def _read(path: Path, kind: type[A], bound_to: str, context: Context) -> A:
+def read(path: Path, kind: type[A]) -> A:
     if not path.exists():
         raise ApuraError(ErrorCode.NOT_APPROVED, f"{path} does not exist")
     try:
-        approval = kind.model_validate(read_settings(path, ErrorCode.NOT_APPROVED))
+        return kind.model_validate(read_settings(path, ErrorCode.NOT_APPROVED))
     except ValidationError as error:
         raise ApuraError(ErrorCode.NOT_APPROVED, f"{path} is damaged ({explain(error)})") from error
+
+
+def _check(path: Path, kind: type[Approval], bound_to: str, context: Context) -> None:
+    approval = read(path, kind)
     if approval.prompt_artifacts_hash != context.prompt_artifacts_hash:
         raise ApuraError(ErrorCode.NOT_APPROVED, f"the prompts have changed since {path} was written")
     if approval.config_hash != bound_to:
         raise ApuraError(ErrorCode.NOT_APPROVED, f"the configuration has changed since {path} was written")
-    return approval

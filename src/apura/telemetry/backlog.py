@@ -54,6 +54,10 @@ class Depth:
     dropped: int = 0
     """Records given up for lack of room, ever."""
 
+    @property
+    def records(self) -> int:
+        return self.traces + self.scores
+
 
 def depth(database: Database) -> Depth:
     if not database.version(_PART):

@@ -21,8 +21,8 @@ _TURN_SECONDS = 1.0
 _TRACES_A_REQUEST = 64
 _REQUEST_BYTES = 2_000_000
 _AT_ONCE = 5
-# More than it takes to single out one bad record by halving: the server is refusing everything.
-_REFUSALS_IN_A_ROW = 16
+# More than it takes to single out one bad record by halving: the server itself is failing.
+_ERRORS_IN_A_ROW = 16
 
 
 @dataclass(slots=True)
@@ -49,10 +49,7 @@ def deliver(path: Path, destination: Destination, seconds: float | None = None) 
             return Delivered(problem="another process is delivering" if seconds else None)
         # A connection of its own, as this may outlive the run that started it.
         with Database(path) as database, closing(Langfuse(destination, deadline)) as langfuse:
-            try:
-                _Pass(Backlog(database), langfuse, deadline, delivered).run()
-            except _HaltError as halt:
-                delivered.problem = str(halt)
+            _Pass(Backlog(database), langfuse, deadline, delivered).run()
     return delivered
 
 
@@ -78,12 +75,22 @@ class _Pass:
         self._is_flush = deadline < math.inf
         self._due_by = math.inf if self._is_flush else time.time()
         self._delivered = delivered
-        self._refusals = 0
+        self._errors = 0
         self._rejected: set[int] = set()
 
     def run(self) -> None:
-        if not self._wait_until(self._backlog.paused_until()):
-            raise _HaltError("Langfuse asked for a pause, which is not over")
+        problem = "Langfuse asked for a pause, which is not over"
+        while self._wait_until(self._backlog.paused_until()):
+            try:
+                return self._send_all()
+            except _HaltError as halt:
+                problem = str(halt)
+                if self._backlog.paused_until() <= time.time():
+                    break
+        self._delivered.problem = problem
+        return None
+
+    def _send_all(self) -> None:
         unconfirmed: list[Record] = []
         for rejected in (False, True):
             for page in self._pages("trace", rejected, _TRACES_A_REQUEST):
@@ -156,6 +163,8 @@ class _Pass:
                 early.append(record)
         if early and self._wait_until(max(map(_settled_at, early))):
             missing += self._missing(early)
+        elif early and self._is_flush:
+            self._delivered.problem = "it is too soon to tell whether Langfuse got some traces"
         return missing
 
     def _reject(self, record: Record, answer: Answer) -> None:
@@ -166,10 +175,10 @@ class _Pass:
     def _heed(self, answers: Sequence[Answer]) -> None:
         """Stop at an answer that is about the server, and not about the records."""
         for answer in answers:
-            self._refusals = 0 if answer.fate is Fate.TAKEN else self._refusals + 1
+            self._errors = self._errors + 1 if answer.status == 500 else 0
             if answer.retry_after:
                 self._backlog.pause(answer.retry_after)
-            if answer.fate in (Fate.NOT_TAKEN, Fate.UNKNOWN) or self._refusals > _REFUSALS_IN_A_ROW:
+            if answer.fate in (Fate.NOT_TAKEN, Fate.UNKNOWN) or self._errors > _ERRORS_IN_A_ROW:
                 raise _HaltError(answer.problem)
 
     def _check_time(self) -> None:

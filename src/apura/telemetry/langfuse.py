@@ -4,7 +4,7 @@ import base64
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 
@@ -67,7 +67,9 @@ class Langfuse:
 
     def send_scores(self, bodies: Sequence[bytes]) -> list[Answer]:
         """One request for each, as not every version of the server takes a list."""
-        return self._all([self._post("scores", body, "application/json") for body in bodies])
+        answers = self._all([self._post("scores", body, "application/json") for body in bodies])
+        # A receiver that knows only OTLP has no such endpoint, which must not hold back any span.
+        return [replace(each, fate=Fate.REJECTED) if each.status in (404, 405) else each for each in answers]
 
     def look_up(self, trace_ids: Sequence[str]) -> list[Answer]:
         """The observations of each trace; `holds_trace` reads the answer."""

@@ -1,0 +1,129 @@
+import math
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from apura.cli import options
+from apura.cli.output import print_json
+
+_MOMENT = click.DateTime([*options.DAY.formats, "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"])
+
+
+def _iso(_: click.Context, __: click.Parameter, moment: datetime | None) -> str:
+    return moment.isoformat() if moment else ""
+
+
+def _amount(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise click.BadParameter(f"{text!r} is not a number from 0 up")
+
+
+def _limits(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
+    return {name.strip(): _amount(value) for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+_since = click.option(
+    "--since", type=_MOMENT, callback=_iso, metavar="DATE", help="Only runs from this UTC day or time on."
+)
+
+
+@click.group("slo", invoke_without_command=True)
+@_since
+@options.out
+@options.config
+@options.as_json
+@click.pass_context
+def command(context: click.Context, since: str, out: Path, config: Path | None, as_json: bool) -> None:
+    """Report latency, cost and rates; approve limits, or check them."""
+    if context.invoked_subcommand:
+        given = [
+            name
+            for name in context.params
+            if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+        ]
+        context.default_map = {context.invoked_subcommand: {name: context.params[name] for name in given}}
+        return
+    from apura.ops.slo import text
+    from apura.ops.slo.measure import report
+    from apura.store.results import Results
+    from apura.telemetry.journal import entries
+
+    with Results(out, create=False) as results:
+        measured = report(results, entries(results.database, since))
+    _print(measured, text.of_report(measured), as_json)
+
+
+@command.command()
+@click.option(
+    "--headroom",
+    default="50",
+    type=_amount,
+    show_default=True,
+    metavar="PERCENT",
+    help="How far time and cost may rise above what staging measured.",
+)
+@click.option(
+    "--limit",
+    "chosen",
+    multiple=True,
+    callback=_limits,
+    metavar="FIGURE=VALUE",
+    help="A limit of your own, such as latency_ms.gate.p95=800. May be repeated.",
+)
+@_since
+@options.out
+@options.config
+@options.as_json
+def approve(
+    headroom: float, chosen: dict[str, float], since: str, out: Path, config: Path | None, as_json: bool
+) -> None:
+    """Record limits from at least 100 fresh staging articles."""
+    from apura.contracts.config import load_config
+    from apura.ops.slo import limits, text
+    from apura.runtime.approvals import limits_path
+    from apura.store.results import Results
+
+    settings = load_config(config)
+    with Results(out, create=False) as results:
+        approved = limits.approve(results, settings, since, headroom / 100, chosen)
+    _print(approved, text.of_limits(approved), as_json)
+    click.echo(f"Wrote {limits_path(settings)}; review it and commit it.", err=True)
+
+
+@command.command()
+@click.option(
+    "--last",
+    type=click.IntRange(1, 10**9),
+    default=1000,
+    metavar="N",
+    help="Judge the latest N runs.  [default: 1000]",
+)
+@_since
+@options.out
+@options.config
+@options.as_json
+def check(last: int, since: str, out: Path, config: Path | None, as_json: bool) -> None:
+    """Exit 1 if the runs since the approval breach a limit."""
+    from apura.contracts.config import load_config
+    from apura.ops.slo import limits, text
+    from apura.store.results import Results
+
+    settings = load_config(config)
+    with Results(out, create=False) as results:
+        verdict = limits.check(results, settings, since, last)
+    _print(verdict, text.of_verdict(verdict), as_json)
+    sys.exit(0 if verdict.ok else 1)
+
+
+def _print(value: object, text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        click.echo(text)

@@ -1,0 +1,117 @@
+"""Limits are what staging measured, with room for chance. None comes from anywhere else."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from apura import __version__
+from apura.contracts.approvals import MIN_STAGING_ARTICLES, Limit, Limits
+from apura.contracts.config import Config
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.gateway.context import run_context
+from apura.ops.documents import now, write_json
+from apura.ops.slo.measure import report
+from apura.runtime import approvals
+from apura.store.results import Results
+from apura.telemetry.journal import Entry, entries
+
+# A stage of a millisecond or a lock wait is mostly noise, so those have a limit only on request.
+_SCALED = ("latency_ms.total.", "cost_usd.per_")
+_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Reading:
+    figure: str
+    value: float | None
+    limit: float
+    breached: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ok: bool
+    runs: int
+    readings: list[Reading]
+    stale: str | None
+    """Why the limits do not belong to this configuration, if so."""
+
+
+def approve(
+    results: Results, config: Config, since: str, headroom: float, chosen: Mapping[str, float]
+) -> Limits:
+    """Write the limits beside the configuration. `chosen` holds the operator's own, by figure."""
+    staged = _staged(results, config, since)
+    measured = report(results, staged)
+    figures = {name: value for name, value in measured.figures().items() if value is not None}
+    if unknown := sorted(chosen.keys() - figures.keys()):
+        message = f"staging did not measure {', '.join(unknown)}; the figures are {', '.join(figures)}"
+        raise ApuraError(ErrorCode.INVALID_INPUT, message)
+    derived = {name: value * (1 + headroom) for name, value in figures.items() if name.startswith(_SCALED)}
+    derived |= {f"rates.{name}": highest_rate(rate, measured.runs) for name, rate in measured.rates.items()}
+    ceilings = {name: round(value, 12) for name, value in derived.items()} | dict(chosen)
+    limits = Limits(
+        config_hash=approvals.config_hash(config),
+        prompt_artifacts_hash=run_context(config).prompt_artifacts_hash,
+        created_at=now(),
+        apura_version=__version__,
+        articles=measured.articles,
+        first_run=min(entry.created_at for entry in staged),
+        last_run=max(entry.created_at for entry in staged),
+        headroom=headroom,
+        limits={name: Limit(measured=figures[name], limit=limit) for name, limit in ceilings.items()},
+    )
+    write_json(approvals.limits_path(config), limits)
+    return limits
+
+
+def highest_rate(seen: float, runs: int) -> float:
+    """The upper end of Wilson's 95% interval: no failure in 100 runs does not promise none ever."""
+    spread = _Z * math.sqrt(seen * (1 - seen) / runs + (_Z / runs) ** 2 / 4)
+    return min(math.ceil((seen + _Z**2 / (2 * runs) + spread) / (1 + _Z**2 / runs) * 1e4) / 1e4, 1.0)
+
+
+def _staged(results: Results, config: Config, since: str) -> list[Entry]:
+    wanted = approvals.config_hash(config)
+    staged = []
+    left_out: Counter[str] = Counter()
+    for entry in entries(results.database, since):
+        if entry.environment != "staging":
+            left_out["outside staging"] += 1
+        elif not wanted.startswith(entry.config_hash):
+            left_out["under other settings or prompts"] += 1
+        elif entry.reused:
+            left_out["answered from stored replies"] += 1
+        else:
+            staged.append(entry)
+    articles = len({entry.article for entry in staged})
+    if articles < MIN_STAGING_ARTICLES:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in left_out.items())
+        message = (
+            f"limits need {MIN_STAGING_ARTICLES} fresh staging articles, and {results.root} has {articles}"
+            f"{f' (runs left out: {reasons})' if reasons else ''}; "
+            'run `apura batch` on new articles, or into a new --out, with environment = "staging"'
+        )
+        raise ApuraError(ErrorCode.NOT_APPROVED, message)
+    return staged
+
+
+def check(results: Results, config: Config, since: str, last: int) -> Verdict:
+    """Hold the latest runs to the limits; by default, only runs begun after the approval."""
+    try:
+        limits = approvals.read(approvals.limits_path(config), Limits)
+    except ApuraError as error:
+        raise ApuraError(error.code, f"no limits are approved: {error}; {approvals.APPROVE}") from error
+    measured = report(results, deque(entries(results.database, since or limits.created_at), maxlen=last))
+    figures = measured.figures()
+    readings = [
+        Reading(name, figures.get(name), each.limit, (figures.get(name) or 0) > each.limit)
+        for name, each in limits.limits.items()
+    ]
+    try:
+        approvals.check_limits(config)
+        stale = None
+    except ApuraError as error:
+        stale = f"{error}; {approvals.APPROVE}"
+    return Verdict(not stale and not any(each.breached for each in readings), measured.runs, readings, stale)
