@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
@@ -12,9 +11,9 @@ from httpx2 import URL
 from protego import Protego
 
 from apura.contracts.errors import ApuraError, ErrorCode
+from apura.sources.entries import Visit
 from apura.sources.http import ROBOT_NAME, Allowance, Client, Reply, failed, parse_url, shown
 
-HOST_DELAY_SECONDS = 0.5
 _MAX_REDIRECTS = 10
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 120
@@ -46,7 +45,7 @@ class _Host:
 class Fetcher:
     """Threads may share one: each host still gets one request at a time."""
 
-    def __init__(self, host_delay: float = HOST_DELAY_SECONDS) -> None:
+    def __init__(self, host_delay: float) -> None:
         self._host_delay = host_delay
         self._client = Client()
         self._hosts: dict[bytes, _Host] = {}
@@ -56,12 +55,12 @@ class Fetcher:
         address: str,
         *,
         may_be_private: bool,
-        headers: Mapping[str, str] | None = None,
+        last: Visit | None = None,
         allowance: Allowance = _PAGE,
     ) -> Reply:
-        """A successful reply, or 304 to a conditional request."""
-        reply = self._follow(parse_url(address), may_be_private, headers or {}, allowance, obey_robots=True)
-        if reply.status < 300 or (reply.status == HTTPStatus.NOT_MODIFIED and headers):
+        """A successful reply, or 304 if nothing has changed since the `last` visit."""
+        reply = self._follow(parse_url(address), may_be_private, last, allowance, obey_robots=True)
+        if reply.status < 300 or (reply.status == HTTPStatus.NOT_MODIFIED and _conditions(reply.url, last)):
             return reply
         raise _refusal(reply)
 
@@ -72,7 +71,7 @@ class Fetcher:
         self,
         first: URL,
         may_be_private: bool,
-        headers: Mapping[str, str],
+        last: Visit | None,
         allowance: Allowance,
         *,
         obey_robots: bool,
@@ -81,7 +80,7 @@ class Fetcher:
         for _ in range(_MAX_REDIRECTS + 1):
             if obey_robots and not self._rules(url, may_be_private).can_fetch(shown(url), ROBOT_NAME):
                 raise ApuraError(ErrorCode.FETCH_REFUSED, f"robots.txt forbids fetching {shown(url)}")
-            reply = self._request(url, may_be_private, headers, allowance)
+            reply = self._request(url, may_be_private, _conditions(url, last), allowance)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             url = parse_url(reply.headers["location"], url)
@@ -89,7 +88,7 @@ class Fetcher:
         raise failed(first, f"it redirects more than the limit of {_MAX_REDIRECTS} times", retryable=False)
 
     def _request(
-        self, url: URL, may_be_private: bool, headers: Mapping[str, str], allowance: Allowance
+        self, url: URL, may_be_private: bool, headers: dict[str, str], allowance: Allowance
     ) -> Reply:
         host = self._host(url)
         with host.turn:
@@ -129,11 +128,18 @@ class Fetcher:
             return host.rules
 
     def _read_rules(self, url: URL, may_be_private: bool) -> Protego:
-        reply = self._follow(url.join("/robots.txt"), may_be_private, {}, _PAGE, obey_robots=False)
+        reply = self._follow(url.join("/robots.txt"), may_be_private, None, _PAGE, obey_robots=False)
         if reply.status in _PASSING or reply.status >= 500:
             raise _refusal(reply)
         with reply.body as body:
             return Protego.parse(body.read(_RULES_BYTES).decode("utf-8-sig", "replace"))
+
+
+def _conditions(url: URL, last: Visit | None) -> dict[str, str]:
+    if last is None or last.final_url != shown(url):
+        return {}
+    known = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
+    return {name: value for name, value in known.items() if value and value.isascii()}
 
 
 def _asked_delay(rules: Protego) -> float:

@@ -14,6 +14,7 @@ from apura import __version__
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_PAGE_BYTES, check_size
 from apura.sources import network
+from apura.sources.sniffing import without_password
 
 ROBOT_NAME = "Apura"
 _HEADERS = {"User-Agent": f"{ROBOT_NAME}/{__version__} (news monitoring bot)", "Accept-Encoding": "gzip"}
@@ -46,12 +47,13 @@ def parse_url(address: str, base: httpx2.URL | None = None) -> httpx2.URL:
             return url.copy_with(fragment=None)
     except (httpx2.InvalidURL, ValueError):
         pass
-    raise ApuraError(ErrorCode.FETCH_REFUSED, f"{address[:300]!r} is not an http or https address")
+    raise ApuraError(
+        ErrorCode.FETCH_REFUSED, f"{without_password(address)[:300]!r} is not an http or https address"
+    )
 
 
 def shown(url: httpx2.URL) -> str:
-    """The address without its password, for results and messages."""
-    return str(url.copy_with(userinfo=b""))
+    return without_password(str(url))
 
 
 class Client:

@@ -17,7 +17,7 @@ _MIGRATIONS = (
 
 # A copy may be cut to half its length; a report that only quotes another is a story of its own.
 _MIN_OF_BOTH = 0.3
-_MIN_OF_SHORTER = 0.6
+_MIN_OF_SHORTER = 0.5
 # A stock phrase is a key of countless articles. These caps bound the work for any size of index.
 _MEMBERS_A_KEY = 16
 _MEMBERS_COMPARED = 24

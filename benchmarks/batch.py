@@ -1,0 +1,111 @@
+"""Pages to files with `apura batch`, beside Trafilatura's command line, which only extracts.
+
+Both run as a user runs them, start-up included, on the same folder of real pages.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.batch_runs import apura_batch, measure
+from training.datasets import read_set
+
+SETS = ("pages-fundus", "pages-wcxb", "pages-trafilatura")
+# Subjects that are often in the news. The profile takes them as aliases until it publishes about a tenth.
+SUBJECTS = [
+    "Trump",
+    "Ukraine",
+    "Israel",
+    "Biden",
+    "Google",
+    "China",
+    "Apple",
+    "Gaza",
+    "Russia",
+    "Microsoft",
+    "Amazon",
+    "Deutschland",
+    "Berlin",
+    "NASA",
+]
+
+
+def write_pages(shared, folder, count):
+    folder.mkdir()
+    pages = [row["html"] for name in SETS for row in islice(read_set(shared, name), count // len(SETS))]
+    for number, html in enumerate(pages):
+        (folder / f"{number:05}.html").write_bytes(html.encode(errors="replace"))
+    return len(pages)
+
+
+def write_profiles(folder, profiles):
+    folder.mkdir()
+    for number, profile in enumerate(profiles):
+        (folder / f"{number}.json").write_text(json.dumps(profile))
+    return folder
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared")
+    parser.add_argument("--pages", type=int, default=750)
+    parser.add_argument("--workers", type=int, default=2)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        compare(Path(name), options)
+
+
+def compare(folder, options):
+    pages, workers = folder / "pages", ("--workers", options.workers)
+    count = write_pages(options.shared, pages, options.pages)
+    tracked = {"name": SUBJECTS[0], "aliases": SUBJECTS[1:]}
+    # They publish nothing, so that the difference is the cost of asking.
+    absent = [
+        {
+            "name": f"Voltara{chr(97 + n % 26)}{n} Baterias",
+            "aliases": [f"VTR{n}"],
+            "description": "battery maker",
+        }
+        for n in range(49)
+    ]
+    one, fifty = (
+        write_profiles(folder / "one", [tracked]),
+        write_profiles(folder / "fifty", [tracked, *absent]),
+    )
+
+    trafilatura = [
+        Path(sys.executable).with_name("trafilatura"),
+        "--input-dir",
+        pages,
+        "--output-dir",
+        folder / "peer",
+    ]
+    runs = {
+        "trafilatura": measure(
+            [*trafilatura, "--markdown", "--with-metadata", "--parallel", options.workers]
+        ),
+        "apura": apura_batch(pages, "--ecp", one, "--out", folder / "out", *workers),
+        "apura, rerun": apura_batch(pages, "--ecp", one, "--out", folder / "out", *workers),
+        "apura, 50 profiles": apura_batch(pages, "--ecp", fifty, "--out", folder / "out50", *workers),
+    }
+    print(f"{count} pages, {options.workers} workers; {runs['apura'].statuses['published']} published")
+    print(f"Trafilatura wrote {sum(path.is_file() for path in (folder / 'peer').rglob('*'))} files")
+    for name, run in runs.items():
+        print(f"{name:20} {run.row(count)}")
+    peer, ours, rerun, many = runs.values()
+    print(
+        f"against Trafilatura: {peer.wall / ours.wall:.2f}× by wall time, {peer.cpu / ours.cpu:.2f}× by CPU time"
+    )
+    print(
+        f"rerun: {ours.wall / rerun.wall:.1f}× faster by wall time, {ours.cpu / rerun.cpu:.1f}× by CPU time"
+    )
+    print(
+        f"50 profiles against one: {many.worker_cpu / ours.worker_cpu:.2f}× the workers' CPU, {many.cpu / ours.cpu:.2f}× with storage"
+    )
+
+
+if __name__ == "__main__":
+    main()

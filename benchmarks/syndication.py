@@ -1,0 +1,164 @@
+"""How well syndicated copies are told from different stories, and how fast the index is when large.
+
+The bodies are real. The copies are made here, with the edits that a site makes to a wire story.
+"""
+
+import argparse
+import random
+import struct
+import tempfile
+import time
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+from apura.language.sketch import keys, sketch
+from apura.store.database import Database
+from apura.store.stories import Stories
+from training.datasets import read_set
+
+SETS = {"tuning": ("pages-wcxb", "pages-fundus_eval"), "unseen": ("pages-fundus", "pages-daniel")}
+COPIES = 3
+
+
+def units(paragraph):
+    """Words, or characters in a script without spaces, and what joins them."""
+    words = paragraph.split()
+    return (words, " ") if len(paragraph) < 15 * len(words) else (list(paragraph), "")
+
+
+def reword(paragraphs, share, rng):
+    """Replace, delete or insert this share of the words."""
+    reworded = []
+    for paragraph in paragraphs:
+        words, space = units(paragraph)
+        edits = (
+            rng.choice([[], [rng.choice(words)], [word, rng.choice(words)]])
+            if rng.random() < share
+            else [word]
+            for word in words
+        )
+        reworded.append(space.join(word for edit in edits for word in edit))
+    return reworded
+
+
+def cut(paragraphs, share):
+    """The first paragraphs, up to this share of the text."""
+    room, kept = share * sum(map(len, paragraphs)), []
+    for paragraph in paragraphs:
+        if room > 0:
+            kept.append(paragraph)
+        room -= len(paragraph)
+    return kept
+
+
+def syndicate(body, local_text, rng):
+    """A copy with up to 4% of its words changed, and each of the other edits about half the time."""
+    paragraphs = [line for line in body.splitlines() if line.strip()]
+    if rng.random() < 0.5:
+        paragraphs = cut(paragraphs, rng.uniform(0.6, 1))
+    if rng.random() < 0.5 and len(paragraphs) > 5:
+        del paragraphs[rng.randrange(len(paragraphs))]
+        paragraphs.insert(rng.randrange(len(paragraphs)), paragraphs.pop())
+    paragraphs = reword(paragraphs, rng.uniform(0, 0.04), rng)
+    if rng.random() < 0.5:
+        paragraphs = ["LISBON (Wire) —", *paragraphs, "Reporting by our staff. All rights reserved."]
+    if rng.random() < 0.5:
+        paragraphs.insert(rng.randrange(len(paragraphs) + 1), local_text[: min(300, len(body) // 5)])
+    text = "\n".join(paragraphs)
+    return text.replace("“", '"').replace("”", '"').replace("’", "'") if rng.random() < 0.5 else text
+
+
+def story_ids(texts):
+    with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "stories.sqlite")) as database:
+        stories = Stories(database)
+        with database.immediate():
+            return [stories.assign(f"{number:016}", sketch(text)) for number, text in enumerate(texts)]
+
+
+def pairs(labels):
+    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
+
+
+def copies(shared, names, seed):
+    """Precision and recall over pairs of articles, in a shuffled stream of originals and copies."""
+    rng = random.Random(seed)
+    rows = (row for name in names for row in read_set(shared, name))
+    bodies = list(dict.fromkeys(row["body"] for row in rows if (row.get("body") or "").strip()))
+    stream = list(enumerate(bodies))
+    stream += [
+        (n, syndicate(body, rng.choice(bodies), rng)) for n, body in enumerate(bodies) for _ in range(COPIES)
+    ]
+    rng.shuffle(stream)
+    truth, found = [number for number, _ in stream], story_ids(text for _, text in stream)
+    right = pairs(zip(truth, found, strict=True))
+    return len(bodies), right / pairs(found), right / pairs(truth)
+
+
+def reports_of_one_event(shared):
+    events = [
+        [" ".join(document) for document in row["documents"]] for row in read_set(shared, "takeaway-cstnews")
+    ]
+    found = iter(story_ids(text for event in events for text in event))
+    same = [one == other for event in events for one, other in combinations([next(found) for _ in event], 2)]
+    return same.count(False), len(same)
+
+
+def index_speed(size):
+    """CPU microseconds for an assignment, as the index grows. One in ten articles shares a stock phrase."""
+    rng = random.Random(0)
+    length, stock = len(sketch("a text that is long enough to have a sketch")), rng.randbytes(4)
+
+    def made():
+        return (
+            struct.pack("<I", 3000)
+            + rng.randbytes(length - 8)
+            + (stock if rng.random() < 0.1 else rng.randbytes(4))
+        )
+
+    with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "stories.sqlite")) as database:
+        stories, held = Stories(database), 0
+        for step in (size // 100, size // 10, size):
+            with database.immediate() as tx:
+                fill(tx, range(held, step), made)
+            started = time.process_time()
+            for _ in range(20):
+                with database.immediate():
+                    for _ in range(50):
+                        stories.assign(rng.randbytes(32).hex(), made())
+            held = step + 1000
+            yield step, (time.process_time() - started) * 1000, database.path.stat().st_size
+
+
+def fill(tx, numbers, made):
+    """Many articles at once, with their keys sorted: assigning a million would take minutes."""
+    tx.execute("CREATE TEMP TABLE new_keys (key, member)")
+    for number in numbers:
+        sketched = made()
+        tx.execute(
+            "INSERT INTO story_members VALUES (?, ?, ?, ?)",
+            (number + 1, f"{number:064}", f"{number:016}", sketched),
+        )
+        tx.executemany("INSERT INTO new_keys VALUES (?, ?)", [(key, number + 1) for key in keys(sketched)])
+    tx.execute("INSERT INTO story_keys SELECT * FROM new_keys ORDER BY key, member; DROP TABLE new_keys")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared")
+    parser.add_argument("--index", type=int, default=200_000, help="articles in the timed index")
+    options = parser.parse_args()
+    for name, sets in SETS.items():
+        count, precision, recall = copies(options.shared, sets, seed=1)
+        print(f"{name}: {count} bodies, {COPIES} copies each: precision {precision:.4f}, recall {recall:.4f}")
+    print(
+        "different reports of one event that stay apart: {} of {} pairs".format(
+            *reports_of_one_event(options.shared)
+        )
+    )
+    for size, microseconds, file_bytes in index_speed(options.index):
+        print(f"index of {size:,}: {microseconds:.0f} µs of CPU an article, {file_bytes / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

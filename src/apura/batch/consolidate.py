@@ -1,0 +1,145 @@
+"""The Python call for many articles."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from apura.batch.dispatch import Dispatcher
+from apura.batch.flow import Flow
+from apura.batch.memory import Memory
+from apura.batch.pace import Pace
+from apura.batch.summary import Summary
+from apura.batch.tasks import Terms, pack
+from apura.batch.workers import LocalWorkers, Workers, usable_cores
+from apura.contracts.config import ConfigLike
+from apura.contracts.ecp import Profile, ProfileLike, load_profile
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.reading import StrPath
+from apura.contracts.result import Result
+from apura.ecp.protocol import Classifier
+from apura.runtime.coordinator import Runtime
+from apura.sources.reader import HOST_DELAY_SECONDS, Reader, Sources
+from apura.store.results import DEFAULT_OUT
+
+
+class Batch(Iterator[Result]):
+    """Results, as they finish. The work goes on only while they are being taken."""
+
+    def __init__(self, runtime: Runtime, reader: Reader, flow: Flow) -> None:
+        self._runtime, self._reader, self._flow = runtime, reader, flow
+        self._results = _run(runtime, reader, flow)
+
+    def __next__(self) -> Result:
+        return next(self._results)
+
+    @property
+    def summary(self) -> Summary:
+        return self._flow.summary
+
+    def expected(self) -> int:
+        """An estimate of the number of inputs, which improves as they are read."""
+        return self._reader.expected()
+
+    def stop(self) -> None:
+        """Start nothing more, and end once what is finished has been given. Safe in a signal handler."""
+        self._flow.stopping = True
+
+    def close(self) -> None:
+        """End now. What is finished is stored."""
+        self._results.close()
+        self._runtime.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def consolidate_many(
+    sources: Sources,
+    ecps: ProfileLike | Iterable[ProfileLike],
+    out: StrPath = DEFAULT_OUT,
+    config: ConfigLike = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    offline: bool = False,
+    classifier: Classifier | None = None,
+    rate: str | None = None,
+    host_delay: float = HOST_DELAY_SECONDS,
+) -> Batch:
+    """Consolidate every article in `sources` under every profile, and iterate over the results.
+
+    A bad input gives a `failed` result, and the rest go on. A fault that no input could get past, such as
+    an invalid profile or a full disk, raises `ApuraError`.
+    """
+    if workers is not None and workers < 1:
+        raise ApuraError(ErrorCode.INVALID_INPUT, f"workers must be at least 1, not {workers}")
+    if not 0 <= host_delay <= 60:
+        raise ApuraError(ErrorCode.INVALID_INPUT, f"the host delay must be 0 to 60 seconds, not {host_delay}")
+    pace = Pace(rate)
+    given = list(_each_profile(ecps))
+    runtime = Runtime(
+        [load_profile(ecp) for ecp in given], out, config, classifier=classifier, offline=offline
+    )
+    try:
+        memory = Memory(runtime.results)
+    except BaseException:
+        runtime.close()
+        raise
+    profile_files = [Path(ecp) for ecp in given if isinstance(ecp, str | os.PathLike)]
+    reader = Reader(
+        sources, offline=offline, host_delay=host_delay, visits=memory.visits, ignore=profile_files
+    )
+    dispatcher = Dispatcher(runtime, partial(_open_workers, runtime, workers, scheduler))
+    return Batch(runtime, reader, Flow(runtime, memory, dispatcher, pace))
+
+
+def _run(runtime: Runtime, reader: Reader, flow: Flow) -> Generator[Result, None, None]:
+    with runtime:
+        yield from flow.run(reader.entries())
+
+
+def _each_profile(ecps: ProfileLike | Iterable[ProfileLike]) -> Iterator[ProfileLike]:
+    is_one = isinstance(ecps, Profile | Mapping | str | os.PathLike) or not isinstance(ecps, Iterable)
+    given: list[ProfileLike] = [ecps] if is_one else list(ecps)  # type: ignore[list-item,arg-type]
+    if not given:
+        raise ApuraError(ErrorCode.INVALID_ECP, "no ECP was given; a batch needs at least one")
+    for ecp in given:
+        if isinstance(ecp, str | os.PathLike) and os.path.isdir(ecp):  # noqa: PTH112 - it never raises.
+            yield from _profiles_in(Path(ecp))
+        else:
+            yield ecp
+
+
+def _profiles_in(folder: Path) -> list[Path]:
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".toml", ".json")
+        and path.name != "apura.toml"
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not found:
+        raise ApuraError(ErrorCode.INVALID_ECP, f"the folder {folder} holds no ECP (.toml or .json)")
+    return found
+
+
+def _open_workers(runtime: Runtime, workers: int | None, scheduler: str | None) -> Workers:
+    try:
+        terms = pack(Terms(runtime.plan, runtime.subjects, remote=scheduler is not None))
+    except Exception as error:
+        message = f"the classifier cannot be sent to a worker ({error}); name it as `module:object` in [ecp]"
+        raise ApuraError(ErrorCode.INVALID_CONFIG, message) from error
+    if scheduler is not None:
+        from apura.batch.cluster import ClusterWorkers
+
+        return ClusterWorkers(terms, scheduler)
+    if not runtime.plan.offline:
+        from apura.language.encoder import fetch
+
+        fetch()  # Here, once: a download that fails would otherwise be tried again for every article.
+    return LocalWorkers(terms, workers or usable_cores())

@@ -1,0 +1,169 @@
+"""The coordinator's loop: read, replay or hand out, and commit in groups.
+
+A result is given only once it is durable.
+"""
+
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import count
+
+from apura.batch.dispatch import Dispatcher, Job, Outcome
+from apura.batch.memory import Memory, key_of
+from apura.batch.pace import Pace
+from apura.batch.summary import Summary
+from apura.batch.tasks import Start
+from apura.contracts.article import Article
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.result import Reason, Result
+from apura.runtime.coordinator import Runtime
+from apura.runtime.work import Finished
+from apura.sources.entries import Bad, Entry, Item, Skipped, Unchanged
+
+_GROUP_RESULTS = 256
+_GROUP_SECONDS = 0.5
+_TICK_SECONDS = 0.1
+
+
+class Flow:
+    def __init__(self, runtime: Runtime, memory: Memory, dispatcher: Dispatcher, pace: Pace) -> None:
+        self.summary = Summary()
+        self.stopping = False
+        self._runtime, self._memory, self._dispatcher, self._pace = runtime, memory, dispatcher, pace
+        self._numbers = count()
+        self._next_jobs: list[Job] = []
+        self._group: list[tuple[Job, Finished]] = []
+        self._committed_at = time.monotonic()
+        self._latest: dict[str, tuple[int, str]] = {}
+        """For an address, the number and hash of its last version, while earlier inputs are still open."""
+
+    def run(self, entries: Generator[Entry | None, None, None]) -> Iterator[Result]:
+        with closing(entries), closing(self._dispatcher):
+            try:
+                yield from self._loop(entries)
+            except BaseException:
+                with suppress(ApuraError):  # Finished work is kept, but the first error is the one to report.
+                    self._commit()
+                raise
+
+    def _loop(self, entries: Iterator[Entry | None]) -> Iterator[Result]:
+        reading = True
+        while not self.stopping and (reading or self._next_jobs or self._dispatcher.open):
+            patience = 0.0
+            if self._next_jobs and not self._pace.wait:
+                self._pace.started()
+                self._dispatcher.add(self._next_jobs.pop(0))
+            elif reading and not self._next_jobs and self._dispatcher.has_room:
+                try:
+                    entry = next(entries)
+                except StopIteration:
+                    entry, reading = None, False
+                yield from self._admit(entry) if entry else ()
+            else:
+                patience = min(self._pace.wait or _TICK_SECONDS, _TICK_SECONDS)
+            for job, outcome in self._dispatcher.outcomes(patience):
+                yield from self._ended(job, outcome)
+            if self._commit_is_due():
+                yield from self._commit()
+        yield from self._commit()
+
+    def _admit(self, entry: Entry) -> Sequence[Result]:
+        if isinstance(entry, Skipped):
+            self.summary.skipped[entry.reason] += 1
+            return ()
+        job = Job(next(self._numbers), entry.place)
+        if isinstance(entry, Bad):
+            return self._fail(job, entry.error, entry.url)
+        job.visit = entry.visit
+        if isinstance(entry, Unchanged):
+            return self._resume(job, entry.visit.article_hash, None)
+        try:
+            job.key = key_of(entry)
+            article_hash = self._memory.article_hash(entry, job.key)
+        except ApuraError as error:
+            if error.code is ErrorCode.STORAGE_FAILED:
+                raise
+            return self._fail(job, error, entry.url)
+        return self._resume(job, article_hash, entry)
+
+    def _resume(self, job: Job, article_hash: str | None, item: Item | None) -> Sequence[Result]:
+        """Replay what the store has, and queue the job for the profiles that are left."""
+        salts = None
+        if article_hash:
+            job.replayed, missing = self._runtime.replay(article_hash)
+            if not missing:
+                self._memory.note_visit(job.visit, article_hash, job.text_hash)
+                return self._give(job, article_hash, job.replayed)
+            salts = frozenset(subject.salt for subject in missing)
+            # Without its visit, the item is run even though its text is the same as last time.
+            item = (
+                Item(job.place, self._memory.stored_article(article_hash))
+                if item is None
+                else replace(item, visit=None)
+            )
+        assert item
+        job.task, job.size = Start(item, salts), _size(item)
+        self._next_jobs.append(job)
+        return ()
+
+    def _ended(self, job: Job, outcome: Outcome) -> Sequence[Result]:
+        if isinstance(outcome, Finished):
+            self._group.append((job, outcome))
+            return ()
+        if outcome:
+            return self._fail(job, outcome, job.visit.final_url if job.visit else None)
+        assert job.visit
+        job.key = None  # These bytes are of one request, and will not come again.
+        return self._resume(job, job.visit.article_hash, None)
+
+    def _commit_is_due(self) -> bool:
+        if len(self._group) * len(self._runtime.subjects) >= _GROUP_RESULTS:
+            return True
+        has_news = bool(self._group) or self._memory.unsaved
+        is_idle = bool(self._group) and not self._dispatcher.open
+        return is_idle or (has_news and time.monotonic() - self._committed_at > _GROUP_SECONDS)
+
+    def _commit(self) -> list[Result]:
+        self._group.sort(key=lambda pair: pair[0].number)
+        for job, finished in self._group:
+            self._memory.note_input(job.key, finished.article_hash)
+            self._memory.note_visit(job.visit, finished.article_hash, job.text_hash)
+        saved = self._runtime.commit([finished for _, finished in self._group], self._memory.save)
+        results: list[Result] = []
+        for (job, finished), fresh in zip(self._group, saved, strict=True):
+            results += self._give(job, finished.article_hash, job.replayed + fresh)
+        self._group, self._committed_at = [], time.monotonic()
+        oldest = min((job.number for job in (*self._dispatcher.open, *self._next_jobs)), default=float("inf"))
+        self._latest = {url: latest for url, latest in self._latest.items() if latest[0] > oldest}
+        return results
+
+    def _give(self, job: Job, article_hash: str, results: Sequence[Result]) -> Sequence[Result]:
+        self._keep_last_version(job.number, article_hash, results[0])
+        self.summary.count(results)
+        source = _printable(job.place)
+        return [result.model_copy(update={"source": source}) for result in results]
+
+    def _fail(self, job: Job, error: ApuraError, url: str | None) -> Sequence[Result]:
+        result = Result.failure(error).model_copy(update={"source": _printable(job.place), "url": url})
+        self.summary.count([result])
+        return [result]
+
+    def _keep_last_version(self, number: int, article_hash: str, result: Result) -> None:
+        """Of two versions of one address, the later input stays current, whichever is finished first."""
+        if result.url is None or result.error or result.reason is Reason.NOT_ARTICLE:
+            return
+        latest_number, latest_hash = self._latest.get(result.url, (-1, ""))
+        if latest_number > number:
+            self._runtime.replay(latest_hash)
+        elif self._dispatcher.open or self._group or self._next_jobs:
+            self._latest[result.url] = number, article_hash
+
+
+def _size(item: Item) -> int:
+    return len(item.content.html or "") if isinstance(item.content, Article) else len(item.content)
+
+
+def _printable(place: str) -> str:
+    """A file's name need not be valid Unicode, but JSON must be."""
+    return place.encode(errors="backslashreplace").decode()

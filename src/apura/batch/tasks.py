@@ -1,0 +1,93 @@
+"""What a worker does. Bytes go in and bytes come out, so a child process and Dask run it alike."""
+
+import pickle
+from dataclasses import dataclass
+from functools import lru_cache
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.hashing import digest
+from apura.runtime.versions import versions
+from apura.runtime.work import Finished, Plan, Subject, Work, begin
+from apura.sources.entries import Item
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every task of a batch shares. It is packed once, and each worker opens it once."""
+
+    plan: Plan
+    subjects: list[Subject]
+    remote: bool
+
+
+@dataclass(frozen=True)
+class Start:
+    item: Item
+    salts: frozenset[str] | None = None
+    """Names the profiles to run it under; all of them by default."""
+
+
+@dataclass(frozen=True)
+class Report:
+    outcome: Finished | Work | ApuraError | None
+    """None if a fetched page has the text that it had on the last visit."""
+    text_hash: str | None = None
+
+
+Task = Start | Work
+
+
+def pack(value: object) -> bytes:
+    # Unlike pickle, cloudpickle can send a classifier that was defined in a script or a notebook.
+    import cloudpickle
+
+    packed: bytes = cloudpickle.dumps(value)
+    return packed
+
+
+def perform(packed_terms: bytes, packed_tasks: bytes) -> bytes:
+    """A list of one `Report` for each task."""
+    terms = _open(packed_terms)
+    return pack([_report(terms, task) for task in pickle.loads(packed_tasks)])
+
+
+@lru_cache(maxsize=4)
+def _open(packed: bytes) -> Terms:
+    terms: Terms = pickle.loads(packed)
+    # Fingerprints name the coordinator's versions, so work done by any others would be mislabelled.
+    if terms.remote and (
+        other := [part for part, own in versions().items() if terms.plan.versions.get(part) != own]
+    ):
+        message = (
+            f"a Dask worker has another version of {', '.join(other)}; install the same Apura everywhere"
+        )
+        raise ApuraError(ErrorCode.INVALID_CONFIG, message)
+    return terms
+
+
+def _report(terms: Terms, task: Task) -> Report:
+    from apura.runtime.machine import advance, step
+
+    try:
+        if isinstance(task, Work):
+            return Report(advance(task))
+        subjects = [each for each in terms.subjects if task.salts is None or each.salt in task.salts]
+        work = begin(terms.plan, task.item.article(), subjects)
+        if task.item.visit is None:
+            return Report(advance(work))
+        step(work)
+        text_hash = _text_hash(work)
+        if text_hash and text_hash == task.item.visit.text_hash:
+            return Report(None, text_hash)
+        return Report(advance(work), text_hash)
+    except Exception as error:
+        return Report(ApuraError.of(error))
+
+
+def _text_hash(work: Work) -> str | None:
+    """A live page's advertisements and tokens change with every request; that is no edit of the article."""
+    cleaned = work.cleaned
+    if cleaned is None:
+        return None
+    texts = [block.text for block in cleaned.blocks]
+    return digest([cleaned.verdict, cleaned.title, cleaned.authors, cleaned.date, texts])

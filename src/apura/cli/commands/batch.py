@@ -1,0 +1,127 @@
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json
+
+if TYPE_CHECKING:
+    from apura.batch.consolidate import Batch
+    from apura.contracts.result import Result
+
+_LOG_SECONDS = 30
+
+
+@click.command("batch")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option(
+    "--ecp",
+    "ecps",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="A profile, or a folder of them. Repeatable.",
+)
+@options.out
+@options.config
+@options.offline
+@click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: all cores]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Do the CPU work on this Dask scheduler's workers.")
+@click.option("--rate", metavar="N/UNIT", help="Start new articles no faster than this, such as 100/hour.")
+@click.option(
+    "--host-delay",
+    type=float,
+    default=0.5,
+    show_default=True,
+    metavar="SECONDS",
+    help="The pause between requests to one host.",
+)
+@click.option(
+    "--only-new", is_flag=True, help="Print no line for a result that is replayed, unless it failed."
+)
+def command(
+    sources: tuple[str, ...],
+    ecps: tuple[str, ...],
+    out: Path,
+    config: Path | None,
+    offline: bool,
+    workers: int | None,
+    scheduler: str | None,
+    rate: str | None,
+    host_delay: float,
+    only_new: bool,
+) -> None:
+    """Consolidate many articles, with one JSON result a line.
+
+    A SOURCE is a page, article JSON, JSON Lines or a WARC archive, gzipped or not; a folder of those; a URL,
+    a list of URLs, an RSS or Atom feed or a sitemap; or - for standard input. Run the same command again to
+    resume, or to handle only what is new or edited.
+    """
+    from apura.batch.consolidate import consolidate_many
+    from apura.batch.progress import describe
+
+    batch = consolidate_many(
+        sources,
+        ecps,
+        out,
+        config,
+        workers=workers,
+        scheduler=scheduler,
+        offline=offline,
+        rate=rate,
+        host_delay=host_delay,
+    )
+    try:
+        with _stopping_on_signals(batch) as caught, batch:
+            _print(batch, (each for each in batch if each.error or not (only_new and each.replayed)))
+    finally:
+        click.echo(describe(batch.summary), err=True)
+    if caught:
+        click.echo("Stopped early. Run the same command to go on.", err=True)
+        sys.exit(128 + caught[0])
+    sys.exit(1 if batch.summary.failed else 0)
+
+
+def _print(batch: "Batch", results: Iterator["Result"]) -> None:
+    from apura.batch.progress import progress_bar, status_line
+
+    if sys.stderr.isatty():
+        with progress_bar(batch) as bar:
+            for result in results:
+                if sys.stdout.isatty():  # The bar has to make way for the line.
+                    bar.console.out(result.model_dump_json(), highlight=False)
+                else:
+                    print_json(result)
+        return
+    logged_at = time.monotonic()
+    for result in results:
+        print_json(result)
+        if time.monotonic() - logged_at > _LOG_SECONDS:
+            logged_at = time.monotonic()
+            click.echo(status_line(batch), err=True)
+
+
+@contextmanager
+def _stopping_on_signals(batch: "Batch") -> Iterator[list[int]]:
+    """The first Ctrl-C or SIGTERM stops in good order; a second ends the process, which is safe too."""
+    caught: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        caught.append(number)
+        signal.signal(number, signal.SIG_DFL)
+        batch.stop()
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,128 @@
+"""Fetches links from many hosts at once, one request at a time for each."""
+
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from http import HTTPStatus
+
+import xxhash
+from httpx2 import URL
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.limits import MEGABYTE
+from apura.sources.entries import Bad, Entry, Link, Skipped, Unchanged, Visit
+from apura.sources.fetch import Fetcher
+from apura.sources.http import Allowance, Reply, parse_url, shown
+from apura.sources.replies import read_reply
+from apura.sources.sniffing import JSON_SUFFIXES, suffix_of
+from apura.sources.visits import Visits
+
+_HOSTS_AT_ONCE = 32
+_MAX_DEPTH = 4
+# Most edits come early, and a sitemap's `lastmod` often misses them.
+_YOUNG_SECONDS = 2 * 86_400
+_ARCHIVE = Allowance(size=10_000 * MEGABYTE, seconds=3_600)
+_SITEMAP = Allowance(size=53 * MEGABYTE)  # The protocol allows 50 MiB.
+
+
+class Crawl:
+    """Only the requests run in other threads; replies are read, and the store used, in the caller's."""
+
+    def __init__(self, visits: Visits | None, host_delay: float) -> None:
+        self._visits = visits
+        self._fetcher = Fetcher(host_delay)
+        self._seen: set[int] = set()
+        self._sitemaps: deque[tuple[URL, Link]] = deque()
+        self._links_by_host: dict[bytes, deque[Link]] = {}
+        self._idle_hosts: deque[bytes] = deque()
+        self._answers: queue.SimpleQueue[tuple[URL, Link, Visit | None, Reply | Exception | None]] = (
+            queue.SimpleQueue()
+        )
+        self.waiting = 0
+        """The links that have no answer yet."""
+
+    def add(self, link: Link) -> Bad | Skipped | None:
+        """Queue a link, or say why not."""
+        try:
+            url = parse_url(link.address)
+        except ApuraError as error:
+            return Bad(link.place, error)
+        if link.depth > _MAX_DEPTH:
+            message = f"{link.place} lies under more than the limit of {_MAX_DEPTH} nested lists"
+            return Bad(link.place, ApuraError(ErrorCode.LIMIT_EXCEEDED, message))
+        # What was refused to a public source may still be fetched for the user.
+        key = xxhash.xxh3_64_intdigest(str(url).encode()) & ~1
+        if not self._seen.isdisjoint((key | True, key | link.may_be_private)):
+            return Skipped(link.place, "repeated links")
+        self._seen.add(key | link.may_be_private)
+        self.waiting += 1
+        if link.is_listing:
+            self._sitemaps.append((url, link))
+        else:
+            self._queue(url, link)
+        return None
+
+    def answered(self, patience: float) -> Iterator[Entry | Link]:
+        """Start what can start, and give what the next finished request brought, if one ends in time."""
+        self._start_requests()
+        try:
+            url, link, last, answer = self._answers.get(timeout=patience)
+        except queue.Empty:
+            return
+        self.waiting -= 1
+        if self._links_by_host[url.netloc]:
+            self._idle_hosts.append(url.netloc)
+        else:
+            del self._links_by_host[url.netloc]
+        if isinstance(answer, Exception):
+            yield Bad.of(link.place, answer, shown(url))
+        elif last and not last.listing and (answer is None or answer.status == HTTPStatus.NOT_MODIFIED):
+            yield Unchanged(link.place, last._replace(stamp=link.stamp or last.stamp))
+        elif answer:
+            yield from read_reply(answer, link, shown(url), last, self._visits)
+
+    def close(self) -> None:
+        self._fetcher.close()
+
+    def _queue(self, url: URL, link: Link) -> None:
+        if url.netloc not in self._links_by_host:
+            self._idle_hosts.append(url.netloc)
+        self._links_by_host.setdefault(url.netloc, deque()).append(link)
+
+    def _start_requests(self) -> None:
+        # An index's next sitemap waits until its host has nothing else to give, which bounds the memory.
+        if self._sitemaps and self._sitemaps[0][0].netloc not in self._links_by_host:
+            self._queue(*self._sitemaps.popleft())
+        while self._idle_hosts and len(self._links_by_host) - len(self._idle_hosts) < _HOSTS_AT_ONCE:
+            link = self._links_by_host[self._idle_hosts.popleft()].popleft()
+            url = parse_url(link.address)
+            last = self._visits.recall(shown(url)) if self._visits else None
+            if last and _is_settled(last, link):
+                self._answers.put((url, link, last, None))
+            else:  # A daemon, so that Ctrl-C does not wait for a slow server.
+                threading.Thread(target=self._request, args=(url, link, last), daemon=True).start()
+
+    def _request(self, url: URL, link: Link, last: Visit | None) -> None:
+        answer: Reply | Exception
+        try:
+            answer = self._fetcher.get(
+                link.address, may_be_private=link.may_be_private, last=last, allowance=_allowance(url, link)
+            )
+        except Exception as error:
+            answer = error
+        self._answers.put((url, link, last, answer))
+
+
+def _is_settled(last: Visit, link: Link) -> bool:
+    """Whether a sitemap vouches that an old page is as it was, so that it needs no request."""
+    vouched = link.stamp is not None and link.stamp == last.stamp and not last.listing
+    return vouched and (last.public or link.may_be_private) and time.time() - last.changed_at > _YOUNG_SECONDS
+
+
+def _allowance(url: URL, link: Link) -> Allowance:
+    suffix = suffix_of(url.path)
+    if not link.depth and (suffix == ".warc" or suffix in JSON_SUFFIXES):
+        return _ARCHIVE
+    return _SITEMAP if link.is_listing or suffix == ".xml" else Allowance()

@@ -1,0 +1,103 @@
+"""What reading a source gives. Each entry names its `place`: the file and position, or the address."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from apura.contracts.article import Article, parse_article
+from apura.contracts.errors import ApuraError
+from apura.sources.prepare import prepare
+
+
+class Visit(NamedTuple):
+    """What an address gave when it was last fetched."""
+
+    address: str
+    final_url: str
+    public: bool
+    etag: str | None
+    last_modified: str | None
+    stamp: str | None
+    changed_at: float
+    listing: bytes | None = None
+    """A feed or sitemap, compressed."""
+    article_hash: str | None = None
+    text_hash: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One article. Its bytes stay undecoded until `article` is called, which a batch leaves to a worker."""
+
+    place: str
+    content: bytes | Article
+    is_page: bool = False
+    url: str | None = None
+    visit: Visit | None = None
+
+    def article(self) -> Article:
+        if isinstance(self.content, Article):
+            return self.content
+        return prepare(self.content, self.url) if self.is_page else parse_article(self.content, self.place)
+
+
+@dataclass(frozen=True, slots=True)
+class Unchanged:
+    """A page that is as it was on the last visit."""
+
+    place: str
+    visit: Visit
+
+
+@dataclass(frozen=True, slots=True)
+class Bad:
+    place: str
+    error: ApuraError
+    url: str | None = None
+
+    @classmethod
+    def of(cls, place: str, error: Exception, url: str | None = None) -> Self:
+        return cls(place, ApuraError.of(error), url)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Something that holds no article and never claimed to, such as an image in a folder."""
+
+    place: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An address to fetch."""
+
+    place: str
+    address: str
+    may_be_private: bool = True
+    depth: int = 0
+    """How many lists lie between it and the user."""
+    is_listing: bool = False
+    """A sitemap index says that it leads to a sitemap."""
+    stamp: str | None = None
+    """A sitemap's `lastmod`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a stream of bytes comes from, and so how far it is trusted."""
+
+    name: str
+    url: str | None = None
+    public: bool = False
+    depth: int = 0
+    is_html: bool = False
+    """Its file name or content type says so."""
+    live: bool = False
+    """It is a pipe, so reading ahead would wait for the writer."""
+
+    def link(self, place: str, address: str, *, is_listing: bool = False, stamp: str | None = None) -> Link:
+        return Link(place, address, not self.public, self.depth + 1, is_listing, stamp)
+
+
+Entry = Item | Unchanged | Bad | Skipped
+Found = Item | Bad | Skipped | Link

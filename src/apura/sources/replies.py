@@ -1,0 +1,53 @@
+"""What a fetched address holds: a page, more links or, if the user named it, any kind of source."""
+
+import io
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Any, cast
+
+from apura.sources.entries import Found, Item, Link, Origin, Skipped, Visit
+from apura.sources.formats import LISTINGS, buffered, format_of, head_of, read_bytes
+from apura.sources.gunzip import is_gzip
+from apura.sources.http import Reply, shown
+from apura.sources.sniffing import Format, is_html_type, looks_like_html
+from apura.sources.visits import Visits
+from apura.store.files import compress
+
+
+def read_reply(
+    reply: Reply, link: Link, address: str, last: Visit | None, visits: Visits | None
+) -> Iterator[Found]:
+    is_html = is_html_type(reply.headers.get("content-type", ""))
+    origin = Origin(address, shown(reply.url), reply.public or not link.may_be_private, link.depth, is_html)
+    if last and last.listing and reply.status == HTTPStatus.NOT_MODIFIED:
+        yield from read_bytes(buffered(last.listing), replace(origin, is_html=False))
+        return
+    validators = reply.headers.get("etag"), reply.headers.get("last-modified")
+    visit = Visit(address, shown(reply.url), reply.public, *validators, link.stamp, time.time())
+    with io.BufferedReader(cast(Any, reply.body)) as stream:
+        head = head_of(stream)
+        found = format_of(head, origin)
+        # Article JSON may claim any address, so it is taken only from a source that the user named.
+        is_page = found is Format.PAGE and (is_html or looks_like_html(head))
+        if link.depth and not is_page and not (link.is_listing and found not in (Format.JSON, Format.WARC)):
+            yield Skipped(link.place, "not web pages")
+            return
+        if visits and found in LISTINGS and any(validators):
+            body = stream.read()
+            visits.remember(visit._replace(listing=body if is_gzip(body) else compress(body)))
+            stream.seek(0)
+        for entry in read_bytes(stream, origin):
+            if isinstance(entry, Item) and found is Format.PAGE:
+                entry = replace(entry, place=link.place, visit=_following(last, visit))
+            yield entry
+
+
+def _following(last: Visit | None, visit: Visit) -> Visit:
+    """Carry over the last visit's article, which stands if the page's text proves to be the same."""
+    if last is None or last.final_url != visit.final_url:
+        return visit
+    return visit._replace(
+        changed_at=last.changed_at, article_hash=last.article_hash, text_hash=last.text_hash
+    )

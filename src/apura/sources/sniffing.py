@@ -1,0 +1,84 @@
+"""Tells formats apart by their first bytes, without decoding them: their markers are all ASCII."""
+
+from enum import Enum, auto
+from pathlib import PurePath
+
+WARC_MAGIC = b"WARC/"
+JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
+_HEAD = 16 * 1024
+_LEADING = b"\xef\xbb\xbf\xfe\xff \t\r\n"
+
+
+class Format(Enum):
+    PAGE = auto()
+    JSON = auto()
+    WARC = auto()
+    FEED = auto()
+    SITEMAP = auto()
+    ADDRESSES = auto()
+
+
+_ROOTS = {
+    "rss": Format.FEED,
+    "feed": Format.FEED,
+    "rdf": Format.FEED,
+    "urlset": Format.SITEMAP,
+    "sitemapindex": Format.SITEMAP,
+}
+
+
+def is_address(text: str) -> bool:
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
+def without_password(address: str) -> str:
+    """An address as results and messages show it."""
+    scheme, slashes, rest = address.partition("://")
+    authority = rest.partition("/")[0].partition("?")[0].partition("#")[0]
+    return scheme + slashes + rest[authority.rfind("@") + 1 :]
+
+
+def suffix_of(name: str) -> str:
+    """The extension that tells a file's format: `.warc` for `CRAWL.WARC.GZ`."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def is_html_type(content_type: str) -> bool:
+    return content_type.partition(";")[0].strip().lower() in ("text/html", "application/xhtml+xml")
+
+
+def looks_like_html(data: bytes) -> bool:
+    head = _head(data)
+    return head.startswith("<") and (head.startswith("<!doctype html") or _root(head) == "html")
+
+
+def sniff(data: bytes) -> Format | None:
+    head = _head(data)
+    if data.startswith(WARC_MAGIC):
+        return Format.WARC
+    if head.startswith("<"):
+        return _ROOTS.get(_root(head), Format.PAGE)
+    if head.startswith(("{", "[")):
+        return Format.JSON
+    # A list may open with a title or a comment, and JSON Lines with a broken line.
+    for line in head.splitlines():
+        if is_address(line.lstrip(' \t"')):
+            return Format.ADDRESSES
+        if line.startswith('{"'):
+            return Format.JSON
+    return None
+
+
+def _head(data: bytes) -> str:
+    # Without its zero bytes, ASCII in UTF-16 or UTF-32 is plain ASCII.
+    return data[:_HEAD].replace(b"\0", b"").lstrip(_LEADING).lower().decode("latin-1")
+
+
+def _root(markup: str) -> str:
+    """The name of the first element, without its namespace prefix."""
+    while markup := markup.partition("<")[2]:
+        if markup.startswith("!--"):
+            markup = markup.partition("-->")[2]
+        elif markup[0].isalpha():
+            return markup[:100].partition(">")[0].split()[0].rpartition(":")[2].rstrip("/")
+    return ""

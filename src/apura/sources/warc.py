@@ -1,0 +1,74 @@
+"""The web pages in a WARC archive. Damage costs the records that it touches, and no others."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.limits import MAX_PAGE_BYTES
+from apura.contracts.reading import read_stream
+from apura.sources.entries import Bad, Item, Origin, Skipped
+from apura.sources.sniffing import WARC_MAGIC, is_html_type, looks_like_html
+
+_BLOCK = 64 * 1024
+_MOST_FAULTS_IN_A_ROW = 1_000
+
+
+def read_warc(stream: io.BufferedReader, origin: Origin) -> Iterator[Item | Bad | Skipped]:
+    loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+    number = faults = 0
+    while faults < _MOST_FAULTS_IN_A_ROW:
+        place = f"{origin.name}#{number + 1}"
+        try:
+            line = stream.readline(_BLOCK)
+            if not line:
+                return
+            if line.isspace() or (faults and not line.startswith(WARC_MAGIC)):
+                continue
+            entry = _read_record(loader.parse_record_stream(stream, line, "warc"), place)
+            faults = 0
+        # warcio meets a response with no address with an AttributeError.
+        except (OSError, EOFError, ArchiveLoadFailed, AttributeError) as error:
+            faults += 1
+            if faults > 1:  # Still the same stretch of damage.
+                continue
+            entry = _bad(place, f"is damaged: {error if isinstance(error, OSError) else 'no valid header'}")
+        number += 1
+        yield entry
+    yield _bad(origin.name, f"cannot be read past record {number}")
+
+
+def _read_record(record: Any, place: str) -> Item | Bad | Skipped:
+    if record.length is None:
+        raise EOFError
+    try:
+        entry = _page(record, place)
+    except ApuraError as error:
+        entry = Bad(place, error)
+    while record.raw_stream.read(_BLOCK):
+        pass
+    return _bad(place, "is cut short: the archive ends inside it") if record.raw_stream.limit else entry
+
+
+def _page(record: Any, place: str) -> Item | Bad | Skipped:
+    http = record.http_headers
+    if record.rec_type not in ("response", "resource"):
+        return Skipped(place, "WARC records that hold no response")
+    if http and http.get_statuscode() != "200":
+        return Skipped(place, "archived redirects and errors")
+    content_type = http.get_header("content-type") if http else record.content_type
+    if content_type and not is_html_type(content_type):
+        return Skipped(place, "not web pages")
+    if reason := record.rec_headers.get_header("WARC-Truncated"):
+        return _bad(place, f"is cut short: the crawler stopped early ({reason})")
+    data = read_stream(record.content_stream(), MAX_PAGE_BYTES, place)
+    if not content_type and not looks_like_html(data):
+        return Skipped(place, "not web pages")
+    return Item(place, data, is_page=True, url=record.rec_headers.get_header("WARC-Target-URI"))
+
+
+def _bad(place: str, fault: str) -> Bad:
+    return Bad(place, ApuraError(ErrorCode.UNREADABLE_INPUT, f"{place} {fault}"))

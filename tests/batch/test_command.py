@@ -1,0 +1,111 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from apura.store.results import Results
+from tests.batch.jobs import current, finish, start, write_lines
+from tests.sources.samples import article
+
+COUNT = 60
+
+
+@pytest.fixture
+def options(tmp_path):
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles" / "one.toml").write_text('name = "Voltara"')
+    return "--ecp", tmp_path / "profiles", "--out", tmp_path / "out", "--workers", 1
+
+
+def test_a_bad_item_has_its_own_line_and_the_summary_counts_everything(tmp_path, options):
+    (folder := tmp_path / "in").mkdir()
+    lines = write_lines(folder / "a.jsonl", 2)
+    lines.write_text(lines.read_text().replace("\n", "\n{broken\n", 1))
+    (folder / "logo.png").write_bytes(b"\x89PNG")
+    (tmp_path / "two.json").write_text('{"name": "Itapuã [b]"}', encoding="utf-8")
+    arguments = folder, *options, "--ecp", tmp_path / "two.json"
+
+    code, results, said = finish(start(*arguments))
+    assert (code, len(results)) == (1, 5)
+    assert [(each["source"], each["error"]["code"]) for each in results if each["error"]] == [
+        (f"{lines}:2", "invalid_json")
+    ]
+    assert all(
+        words in said for words in ("3 inputs", "2 new, 0 unchanged, 1 failed", "Skipped 1", "Itapuã [b]")
+    )
+    code, results, said = finish(start(*arguments, "--only-new"))
+    assert (code, [each["status"] for each in results]) == (1, ["failed"])
+    assert "0 new, 2 unchanged" in said
+
+
+@pytest.mark.parametrize("wrong", [("--ecp", "missing.toml"), ("--rate", "fast"), ("--workers", "0")])
+def test_a_bad_option_is_one_json_error_and_exit_2(options, wrong):
+    code, results, _ = finish(start("pages", *options, *wrong))
+    assert (code, [each["status"] for each in results]) == (2, ["failed"])
+
+
+def test_standard_input_is_answered_line_by_line_and_ctrl_c_ends_the_wait(options):
+    process = start("-", *options, stdin=subprocess.PIPE)
+    process.stdin.write(json.dumps(article(1, "Somebody")).encode() + b"\n")
+    process.stdin.flush()
+    assert json.loads(process.stdout.readline())["source"] == "standard input:1"
+    process.send_signal(signal.SIGINT)
+    code, _, said = finish(process)
+    assert (code, "Traceback" in said, "1 input " in said) == (130, False, True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_what_was_printed_survives_a_kill_and_the_same_command_resumes(tmp_path, options, number):
+    source = write_lines(tmp_path / "in.jsonl", COUNT)
+    process = start(source, *options, "--rate", "5/second")
+    printed = {json.loads(process.stdout.readline())["fingerprint"] for _ in range(3)}
+    workers = psutil.Process(process.pid).children()
+    process.send_signal(number)
+    assert finish(process)[0] in (
+        128 + number,
+        -number,
+    )  # Its standard error closes when its workers have gone.
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            worker.wait(2)
+        assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+
+    code, results, _ = finish(start(source, *options))
+    assert printed <= {each["fingerprint"] for each in results if each["replayed"]}
+    assert (code, len(results), len(current(tmp_path / "out"))) == (0, COUNT, COUNT)
+    with Results(tmp_path / "out") as store:
+        assert (store.database.value("PRAGMA integrity_check"), store.files.leftovers()) == ("ok", [])
+
+
+def test_a_worker_that_is_killed_loses_nothing(tmp_path, options):
+    process = start(write_lines(tmp_path / "in.jsonl", COUNT), *options, "--rate", "20/second")
+    process.stdout.readline()
+    [worker] = psutil.Process(process.pid).children()
+    worker.kill()
+    assert (finish(process)[0], len(current(tmp_path / "out"))) == (0, COUNT)
+
+
+def test_a_terminal_shows_the_rate_the_time_left_the_counts_and_the_spend(tmp_path, options):
+    screen, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "COLUMNS": "100"}
+    process = start(
+        write_lines(tmp_path / "in.jsonl", 12),
+        *options,
+        "--rate",
+        "3/second",
+        stderr=terminal,
+        env=environment,
+    )
+    os.close(terminal)
+    shown = b""
+    with process, suppress(OSError), os.fdopen(screen, "rb", buffering=0) as stream:
+        while more := stream.read(4096):
+            shown += more
+    assert all(
+        words in shown.decode() for words in ("/s, ", " left", " rejected, 0 failed, $0.00", "12 inputs")
+    )
