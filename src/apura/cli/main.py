@@ -31,8 +31,12 @@ class _Commands(click.Group):
         except click.UsageError as error:
             usage = f"; see `{error.ctx.command_path} --help`" if error.ctx else ""
             _fail(ApuraError(ErrorCode.INVALID_INPUT, error.format_message().rstrip(".") + usage))
-        except ApuraError as error:
-            _fail(error)
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if ctx.params["log_level"] == "debug":
+                raise
+            _fail(ApuraError.of(error))
 
 
 def _fail(error: ApuraError) -> NoReturn:
@@ -42,8 +46,18 @@ def _fail(error: ApuraError) -> NoReturn:
 
 @click.group("apura", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
-def main() -> None:
+@click.option(
+    "--log-level",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    envvar="APURA_LOG_LEVEL",
+    help="JSON logs on standard error; info gives a line for each run.  [default: warning]",
+)
+@click.pass_context
+def main(ctx: click.Context, log_level: str | None) -> None:
     """Turn news about the entities you follow into clean, traceable Markdown.
 
     Start with `apura ecp init NAME`, then `apura batch PAGES --ecp PROFILE`.
     """
+    from apura.telemetry.logs import to_stderr
+
+    ctx.with_resource(to_stderr(log_level))

@@ -12,6 +12,7 @@ from apura.contracts.distill import DistillSettings
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.models import Budget, Models
 from apura.contracts.reading import StrPath, read_settings
+from apura.contracts.telemetry import TelemetrySettings
 
 DEFAULT_CONFIG = Path("apura.toml")
 
@@ -27,6 +28,7 @@ class Config(Contract):
     budget: Budget = Field(default_factory=Budget)
     ecp: EcpSettings = Field(default_factory=EcpSettings)
     distill: DistillSettings = Field(default_factory=DistillSettings)
+    telemetry: TelemetrySettings = Field(default_factory=TelemetrySettings)
     folder: Path = Field(default_factory=Path.cwd, exclude=True)
     """Where the file is. Relative paths start here, and approvals are kept here."""
 

@@ -26,6 +26,7 @@ class ErrorCode(StrEnum):
     STORAGE_FAILED = "storage_failed"
     STORE_TOO_NEW = "store_too_new"
     WORKER_DIED = "worker_died"
+    SCHEDULER_FAILED = "scheduler_failed"
     INTERNAL = "internal"
 
     @property
@@ -43,6 +44,7 @@ _FAILURES = frozenset(
         ErrorCode.STORAGE_FAILED,
         ErrorCode.STORE_TOO_NEW,
         ErrorCode.WORKER_DIED,
+        ErrorCode.SCHEDULER_FAILED,
         ErrorCode.INTERNAL,
     }
 )

@@ -25,8 +25,10 @@ def kept_texts(evidence: BlockEvidence) -> dict[str, str]:
     for outcome in evidence.repairs:
         if outcome.accepted:
             repairs[outcome.repair.block_id].append(outcome.repair)
-    titles = [each for each in evidence.metadata if each.chosen and each.field is MetadataField.TITLE]
-    texts = {TITLE_ID: replay(each.value, repairs[each.id]) for each in titles[:1]}
+    title = next(
+        (each for each in evidence.metadata if each.chosen and each.field is MetadataField.TITLE), None
+    )
+    texts = {TITLE_ID: replay(title.value, repairs[title.id])} if title else {}
     return texts | {
         block.id: replay(block.text, repairs[block.id]) for block in evidence.blocks if block.kept
     }

@@ -40,6 +40,10 @@ def prune(results: Results, before: date) -> None:
         still_used = "SELECT 1 FROM results WHERE article_hash = ?"
         stories.forget([name for (name,) in set(gone) if not results.database.value(still_used, name)])
         tx.execute("DELETE FROM unfinished WHERE since < ?", (day,))
+        if results.database.version("journal"):
+            tx.execute("DELETE FROM journal WHERE created_at < ?", (day,))
+        if results.database.version("gateway"):
+            tx.execute("DELETE FROM llm_replies WHERE at < unixepoch(?)", (day,))
         tx.execute(
             """
             UPDATE results SET input_pruned = 1 WHERE NOT input_pruned

@@ -53,7 +53,7 @@ class _Tools:
         outlet: str | None = None,
         limit: Limit = 10,
     ) -> dict[str, Any]:
-        """Find published articles that hold every word, "quoted phrase" or prefix* of the query, best first."""
+        """Find published articles with every word, "quoted phrase" and prefix* of the query, best first."""
         filters = Filters(entity, since, until, decision, sentiment, outlet)
         with self._results() as results:
             hits = full_text.search(results, query, filters, limit, self._index)

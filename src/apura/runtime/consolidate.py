@@ -9,6 +9,7 @@ from apura.contracts.result import Result
 from apura.ecp.protocol import Classifier
 from apura.runtime.coordinator import Runtime
 from apura.store.results import DEFAULT_OUT
+from apura.telemetry.logs import log_result
 
 
 def consolidate(
@@ -31,4 +32,6 @@ def consolidate(
         with Runtime([profile], out, config, classifier=classifier, offline=offline) as runtime:
             return runtime.consolidate(loaded)[0]
     except Exception as error:
-        return Result.failure(ApuraError.of(error))
+        failure = Result.failure(ApuraError.of(error))
+        log_result(failure)
+        return failure

@@ -1,10 +1,10 @@
 """The one process that owns the store and every paid call."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Self
 
 from apura.contracts.article import Article
-from apura.contracts.calls import Review, Stage
 from apura.contracts.config import ConfigLike, load_config
 from apura.contracts.ecp import Profile
 from apura.contracts.errors import ApuraError, ErrorCode
@@ -14,12 +14,17 @@ from apura.contracts.reading import StrPath
 from apura.contracts.result import Result, Status
 from apura.ecp.protocol import Classifier, check_classifier, load_classifier
 from apura.gateway.context import run_context
+from apura.runtime import approvals
+from apura.runtime.review import review
 from apura.runtime.versions import versions
-from apura.runtime.work import Finished, Plan, Run, Subject, Work, begin, content, stage_of
+from apura.runtime.work import Finished, Plan, Subject, Work, begin, content
 from apura.store import layout
 from apura.store.files import compress
 from apura.store.results import DEFAULT_OUT, Record, Results
 from apura.store.stories import Stories
+from apura.telemetry.journal import Journal
+from apura.telemetry.logs import log_result
+from apura.telemetry.outbox import Outbox
 
 if TYPE_CHECKING:
     from apura.runtime.escalation import Escalation
@@ -42,22 +47,28 @@ class Runtime:
         offline: bool = False,
     ) -> None:
         self.config = load_config(config)
+        if self.config.environment == "production":
+            approvals.check(self.config)
         context = run_context(self.config).model_dump_json(by_alias=True, indent=2).encode()
         self.plan = self._plan(context, classifier, offline)
         self._shared_files = {self.plan.context_path: context}
         self.subjects = [self._subject(profile) for profile in _distinct(profiles)]
-        self.results = Results(out)
-        self._escalation: Escalation | None = None
-        try:
-            self._stories = Stories(self.results.database)
+        with ExitStack() as opened:
+            self.results = opened.enter_context(Results(out))
             self.results.tidy()
+            database = self.results.database
+            self._stories = Stories(database)
+            self._journal = Journal(database, approvals.config_hash(self.config))
+            self._outbox = Outbox(database, self.config)
+            if not offline:
+                opened.callback(self._outbox.deliver)
+            self._escalation: Escalation | None = None
             if self.plan.escalate != "never":
                 from apura.runtime import escalation
 
-                self._escalation = escalation.Escalation(self.config, self.results.database, offline)
-        except BaseException:
-            self.close()
-            raise
+                self._escalation = escalation.Escalation(self.config, database, offline)
+                opened.callback(self._escalation.close)
+            self._open = opened.pop_all()
 
     def _plan(self, context: bytes, classifier: Classifier | None, offline: bool) -> Plan:
         config = self.config
@@ -79,9 +90,7 @@ class Runtime:
         return Subject(profile, path, digest([path, self.plan.versions]))
 
     def close(self) -> None:
-        if self._escalation:
-            self._escalation.close()
-        self.results.close()
+        self._open.close()
 
     def __enter__(self) -> Self:
         return self
@@ -131,26 +140,8 @@ class Runtime:
 
     def escalate(self, work: Work) -> None:
         """Put to the LLM each decision that waits for one."""
-        waiting = [run for run in work.runs if run.waiting]
-        if not waiting:
-            return
-        llm, cleaned = self._escalation, work.cleaned
-        assert llm
-        assert cleaned
-        if waiting[0].waiting is Stage.HYGIENE:
-            with stage_of(waiting, Stage.HYGIENE):
-                work.cleaned = _reviewed(waiting, llm.hygiene(cleaned, work.article_hash))
-            return
-        for run in waiting:
-            asked = (cleaned, run.subject.profile)
-            with stage_of([run], run.waiting or ""):
-                if run.enrichment:
-                    run.enrichment = _reviewed(
-                        [run], llm.enrichment(*asked, run.enrichment, work.article_hash)
-                    )
-                elif run.classification:
-                    review = llm.gate(*asked, run.classification, work.article_hash)
-                    run.classification = _reviewed([run], review)
+        if self._escalation:
+            review(work, self._escalation)
 
     def commit(
         self, articles: Sequence[Finished], also: Callable[[], None] | None = None
@@ -162,8 +153,11 @@ class Runtime:
         with self.results.writing():
             self.results.keep(self._shared_files)
             saved = [self._save(article) for article in articles]
+            self._journal.add([manifest for runs in saved for _, manifest in runs])
             if also:
                 also()
+        if not self.plan.offline:
+            self._outbox.deliver(seconds=0)
         return [[self._answer(record, manifest) for record, manifest in runs] for runs in saved]
 
     def _save(self, article: Finished) -> list[tuple[Record, Manifest]]:
@@ -173,6 +167,7 @@ class Runtime:
         for outcome in article.outcomes:
             manifest = outcome.manifest.model_copy(update={"story_id": story_id or None})
             saved.append((self.results.save(manifest, outcome.markdown), manifest))
+            self._outbox.add(manifest, outcome.spans, outcome.markdown, article.repairs)
         return saved
 
     def _answer(self, record: Record, fresh: Manifest) -> Result:
@@ -183,7 +178,7 @@ class Runtime:
 
     def _result(self, record: Record, manifest: Manifest, fresh: Manifest | None) -> Result:
         root = self.results.root
-        return Result(
+        result = Result(
             status=Status(manifest.state),
             reason=manifest.reason,
             fingerprint=manifest.fingerprint,
@@ -203,16 +198,8 @@ class Runtime:
             story_id=manifest.story_id,
             error=manifest.error,
         )
-
-
-def _reviewed(runs: Sequence[Run], review: Review[Any]) -> Any:
-    # Runs that share an answer share one bill: it goes to the first, so that costs add up.
-    runs[0].attempts += review.attempts
-    for run in runs:
-        if review.degraded and run.waiting:
-            run.degraded.append(run.waiting)
-        run.waiting = None
-    return review.value
+        log_result(result)
+        return result
 
 
 def _distinct(profiles: Sequence[Profile]) -> list[Profile]:

@@ -27,7 +27,7 @@ def seal(work: Work) -> Finished:
     outcomes = [
         Outcome(_manifest(work, run, reading, evidence_path), run.markdown, run.spans) for run in work.runs
     ]
-    return Finished(work.article_hash, outcomes, files, story)
+    return Finished(work.article_hash, outcomes, files, story, cleaned.repairs if cleaned else ())
 
 
 def _manifest(work: Work, run: Run, reading: Reading | None, evidence_path: str | None) -> Manifest:

@@ -15,6 +15,7 @@ from apura.contracts.ecp import Profile
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.hashing import canonical, sha256
 from apura.contracts.manifest import TRANSITIONS, Manifest, State
+from apura.contracts.repairs import RepairOutcome
 from apura.contracts.result import Fault, Reason
 
 if TYPE_CHECKING:
@@ -134,6 +135,7 @@ class Finished:
     files: dict[str, bytes]
     """Its input and block evidence, compressed."""
     sketch: bytes | None
+    repairs: tuple[RepairOutcome, ...]
 
 
 def content(article: Article) -> bytes:

@@ -111,9 +111,13 @@ class Database:
         return rows[0][0] if rows else None
 
     def copy_to(self, path: Path) -> None:
-        with self._turn, storage_errors(path), closing(apsw.Connection(str(path))) as copy:
-            with copy.backup("main", self._connection, "main") as backup:
-                backup.step()
+        with (
+            self._turn,
+            storage_errors(path),
+            closing(apsw.Connection(str(path))) as copy,
+            copy.backup("main", self._connection, "main") as backup,
+        ):
+            backup.step()
 
     def close(self) -> None:
         with self._turn:

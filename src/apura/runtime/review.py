@@ -1,0 +1,43 @@
+"""The state machine's paid work: each decision that waits goes to its LLM lane."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from apura.contracts.calls import Review, Stage
+from apura.runtime.work import Run, Work, stage_of
+from apura.telemetry.logs import tracing
+
+if TYPE_CHECKING:
+    from apura.runtime.escalation import Escalation
+
+T = TypeVar("T")
+
+
+def review(work: Work, llm: "Escalation") -> None:
+    cleaned, article_hash = work.cleaned, work.article_hash
+    waiting = [run for run in work.runs if run.waiting]
+    if not waiting or not cleaned:
+        return
+    if waiting[0].waiting is Stage.HYGIENE:
+        with stage_of(waiting, Stage.HYGIENE), tracing(waiting[0].trace_id):
+            work.cleaned = _take(waiting, llm.hygiene(cleaned, article_hash))
+        return
+    for run in waiting:
+        profile = run.subject.profile
+        with stage_of([run], str(run.waiting)), tracing(run.trace_id):
+            if run.enrichment:
+                run.enrichment = _take([run], llm.enrichment(cleaned, profile, run.enrichment, article_hash))
+            elif run.classification:
+                run.classification = _take(
+                    [run], llm.gate(cleaned, profile, run.classification, article_hash)
+                )
+
+
+def _take(runs: Sequence[Run], answer: Review[T]) -> T:
+    # Runs that share an answer share one bill: it goes to the first, so that costs add up.
+    runs[0].attempts += answer.attempts
+    for run in runs:
+        if answer.degraded and run.waiting:
+            run.degraded.append(run.waiting)
+        run.waiting = None
+    return answer.value
