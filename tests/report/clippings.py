@@ -1,0 +1,55 @@
+"""Output folders with chosen contents, stored through the real runtime."""
+
+from apura.contracts.article import load_article
+from apura.contracts.blocks import Block, BlockKind, Verdict
+from apura.contracts.decisions import Classification, Enrichment, Evidence
+from apura.contracts.ecp import load_profile
+from apura.contracts.manifest import State
+from apura.contracts.metadata import MetadataCandidate, MetadataField
+from apura.hygiene.assembly import assemble
+from apura.runtime.coordinator import Runtime
+from apura.runtime.machine import advance, step
+from apura.runtime.work import begin
+
+
+def clipping(
+    title,
+    text,
+    day="2026-12-01",
+    outlet="diario.example",
+    sentiment="neutral",
+    decision="DIRECT_INHERENT",
+    url=None,
+):
+    return title, text, day, url or f"https://{outlet}/{day}/{len(title)}-{len(text)}", sentiment, decision
+
+
+def store(out, entity, clippings):
+    """The decisions are given, so that no test of the report depends on what a model thinks."""
+    with Runtime([load_profile({"name": entity})], out, config={}) as runtime:
+        return [results[0] for results in runtime.commit([_finish(runtime, *each) for each in clippings])]
+
+
+def _finish(runtime, title, text, day, url, sentiment, decision):
+    article = load_article({"url": url, "selected_extractor": "trafilatura", "trafilatura": {"text": text}})
+    work = begin(runtime.plan, article, runtime.subjects)
+    blocks = [Block("b0", BlockKind.PARAGRAPH, "Assine já", kept=False, score=0.01, reason="boilerplate")]
+    blocks += [
+        Block(f"b{n}", BlockKind.PARAGRAPH, line, reason="body") for n, line in enumerate(text.split("\n"), 1)
+    ]
+    metadata = [
+        MetadataCandidate("m1", MetadataField.TITLE, title, ("h1",), 1, True),
+        MetadataCandidate("m2", MetadataField.DATE, day, ("time",), 1, True),
+    ]
+    work.cleaned = assemble(blocks, metadata, verdict=Verdict.ARTICLE, confidence=0.9, unsure=False, url=url)
+    evidence = [Evidence(block_id="b1", quote=work.cleaned.blocks[0].text)]
+    [run] = work.runs
+    run.states += [State.CLEANED, State.GATED]
+    run.classification = Classification(decision=decision, confidence=0.9, evidence=evidence)
+    if run.classification.passed:
+        run.enrichment = Enrichment(
+            sentiment=sentiment, confidence=0.8, evidence=evidence, tags=[title[:30], "mina"]
+        )
+        run.move(State.ENRICHED)
+    step(work)
+    return advance(work)

@@ -1,0 +1,114 @@
+"""The report in real Chromium, opened from disk."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from apura.report import site
+from apura.report.rows import Filters
+from apura.store.results import Results
+from tests.report.clippings import clipping, store
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
+
+HOSTILE = "</title></script><img src=x onerror=alert(1)><script>alert(2)</script>\"'{{7*7}}" + "w" * 200
+WIRE = "A mineradora Serra reabriu na segunda-feira a mina de Pedra Alta, parada havia dois anos, e vai contratar."
+NEWS = [
+    clipping("Mina reaberta", WIRE, "2026-12-01", "diario.example", "positive"),
+    clipping("Serra reabre mina", f"{WIRE}\nCom agências.", "2026-12-02", "copia.example", "positive"),
+    clipping("Multa", "A produÃ§Ã£o parou.\nNinguém comentou.", "2026-12-10", "folha.example", "negative"),
+    clipping(HOSTILE, HOSTILE + " x", "2026-12-12", url="javascript:alert(3)//a.example/"),
+    clipping("Festival de teatro", "Com apoio da Serra.", decision="TANGENTIAL"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    quiet = ["--disable-background-networking", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a report, and fails the test on any dialog, script error or request beyond the disk."""
+    faults = []
+
+    def open_report(news=NEWS, lang="en", **options):
+        store(tmp_path, f"Serra {HOSTILE[:60]}", news)
+        with Results(tmp_path, read_only=True) as results:
+            written = site.write_report(results, Filters(), lang)
+        page = browser.new_context(**options).new_page()
+        page.on("dialog", faults.append)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+        page.goto(written.path.as_uri())
+        return page
+
+    yield open_report
+    assert faults == []
+
+
+def headlines(page):
+    return page.locator("h4:visible").all_inner_texts()
+
+
+def test_hostile_text_stays_text_and_fits_a_phone(visit, tmp_path):
+    page = visit(viewport={"width": 360, "height": 740})
+    assert [path.name for path in (tmp_path / "report").iterdir()] == ["index.html"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_role("link", name=HOSTILE).click()
+    expect(page.locator(".evidence:visible h2")).to_have_text(HOSTILE)
+    assert page.locator("img, [href^=javascript]").count() == 0
+
+
+def test_copies_are_folded_and_filters_reach_into_them(visit):
+    page = visit()
+    assert headlines(page) == [HOSTILE, "Multa", "Mina reaberta", "Festival de teatro"]
+    page.select_option("[name=outlet]", "copia.example")
+    assert headlines(page) == ["Mina reaberta", "Serra reabre mina"]
+    page.select_option("[name=outlet]", "")
+    page.fill("[name=since]", "2026-12-10")
+    page.select_option("[name=sentiment]", "negative")
+    assert headlines(page) == ["Multa"]
+
+
+def test_a_rejection_shows_its_reason_in_portuguese(visit):
+    page = visit(lang="pt")
+    page.select_option("[name=decision]", "TANGENTIAL")
+    expect(page.locator("article:visible")).to_contain_text("Menção de passagem")
+
+
+def test_the_evidence_view_shows_blocks_repairs_and_grounds(visit):
+    page = visit()
+    page.get_by_role("link", name="Multa").click()
+    view = page.locator(".evidence:visible")
+    expect(view.locator("mark")).to_have_text("A produção parou.")
+    expect(view.locator("del")).to_have_text("Ã§Ã£")
+    expect(view.locator(".dropped")).to_contain_text("Assine já")
+    expect(view.locator(".card")).to_contain_text("decided by embedded model")
+    view.locator(".back").click()
+    expect(view).to_have_count(0)
+
+
+def test_charts_and_evidence_need_no_script(visit):
+    page = visit(java_script_enabled=False)
+    assert page.locator("svg").first.locator("rect").count() == 4
+    page.get_by_role("link", name="Multa").click()
+    expect(page.locator(".evidence:visible h2")).to_have_text("Multa")
+
+
+def test_a_large_report_is_paged_and_prints_whole(visit, monkeypatch, tmp_path):
+    monkeypatch.setattr(site, "_ARTICLES_IN_INDEX", 10)
+    page = visit([clipping(f"Nota {n}", f"Texto {n}.", url=f"https://a.example/{n}") for n in range(60)])
+    assert len(headlines(page)) == 25
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert len(headlines(page)) == 60
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    page.get_by_role("button", name="Show more").click()
+    page.get_by_role("link", name="Nota 59").click()
+    expect(page.locator(".evidence:visible h2")).to_have_text("Nota 59")
+    assert "evidence-2.html" in page.url
