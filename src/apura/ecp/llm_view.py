@@ -1,4 +1,4 @@
-"""An article and a profile as the gate's and enrichment's LLM lanes show them: whole, in numbered sentences."""
+"""An article and a profile as the LLM is shown them: whole, in numbered sentences."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from apura.contracts.blocks import TITLE_ID
 from apura.contracts.decisions import Evidence
 from apura.contracts.ecp import Profile
 from apura.contracts.models import ModelConfig
-from apura.ecp.mentions import find_mentions
+from apura.ecp.candidates import find_candidates
 from apura.ecp.reading import read
 from apura.gateway.windows import pieces, room, rough_tokens, windows
 from apura.hygiene.cleaned import Cleaned
@@ -69,10 +69,12 @@ def _excerpt(head: str, sentences: Sequence[Sentence]) -> Excerpt:
 
 
 def _sentences(cleaned: Cleaned, profile: Profile, longest: int) -> list[Sentence]:
-    named = {(mention.passage, mention.sentence_start) for mention in find_mentions(cleaned, profile)}
+    reading = read(cleaned)
+    places = (place for candidate in find_candidates(reading, profile) for place in candidate.places)
+    named = {(place.passage, place.sentence_start) for place in places}
     quotes = (
         (Evidence(block_id=passage.block_id, quote=piece.strip()), (index, start) in named)
-        for index, passage in enumerate(read(cleaned).passages)
+        for index, passage in enumerate(reading.passages)
         for start, end in passage.sentences
         for piece in pieces(passage.text[start:end], longest)
     )

@@ -1,6 +1,6 @@
 """Enrichment's LLM lane: a sentiment with its evidence, and tags that are copied, never coined."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from pydantic import Field
@@ -10,6 +10,7 @@ from apura.contracts.decisions import Enrichment, Sentiment
 from apura.contracts.ecp import Profile
 from apura.contracts.models import ModelConfig
 from apura.ecp.llm_view import CONFIDENCE, Certainty, Excerpt, excerpts, first_distinct
+from apura.enrichment.tags import FEWEST_TAGS, MOST_TAGS
 from apura.gateway.asker import Asker
 from apura.gateway.request import Failure, Question
 from apura.hygiene.cleaned import Cleaned
@@ -17,7 +18,7 @@ from apura.language.segment import fold, words
 
 PROMPT = "enrichment"
 _OUTPUT_TOKENS = 256
-_FEWEST_TAGS, _MOST_TAGS, _LONGEST_TAG = 3, 8, 6
+_MOST_WORDS = 6
 
 
 class Portrayal(Contract):
@@ -81,7 +82,7 @@ def _grounded(tags: Iterable[str], excerpt: Excerpt, profile: Profile) -> Iterat
     for key in map(_key, tags):
         if key in topics:
             yield topics[key]
-        elif 0 < len(key) <= _LONGEST_TAG and not "".join(key).isnumeric():
+        elif 0 < len(key) <= _MOST_WORDS and not "".join(key).isnumeric():
             found = (
                 spelling for quote, folded in quotes if key[0] in folded for spelling in _find(key, quote)
             )
@@ -97,11 +98,12 @@ def _find(key: tuple[str, ...], text: str) -> Iterator[str]:
             yield " ".join(text[spans[at][0] : spans[at + len(key) - 1][1]].split())
 
 
-def _tags(proposed: Iterable[str], embedded: Iterable[str], profile: Profile) -> tuple[str, ...]:
-    """Distinct tags other than the entity's own names. The embedded ones make up a short list."""
+def _tags(proposed: Iterable[str], embedded: Sequence[str], profile: Profile) -> tuple[str, ...]:
+    """Distinct tags, but for the entity's names. The embedded ones give topics, and fill a short list."""
     own = {_key(name) for name in (profile.name, *profile.aliases)}
     tags: dict[tuple[str, ...], str] = {}
-    for source, most in ((proposed, _MOST_TAGS), (embedded, _FEWEST_TAGS)):
+    topics = [tag for tag in embedded if tag in profile.topics]
+    for source, most in ((topics, len(topics)), (proposed, MOST_TAGS), (embedded, FEWEST_TAGS)):
         for tag in source:
             if len(tags) < most and _key(tag) not in own:
                 tags.setdefault(_key(tag), tag)

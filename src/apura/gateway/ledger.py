@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from apura.contracts.config import Config
 from apura.gateway.request import Scope
@@ -62,7 +63,7 @@ def ledger_path(config: Config) -> Path:
         return config.folder / config.budget.ledger.expanduser()
     from platformdirs import user_data_path
 
-    return user_data_path("apura") / "ledger.sqlite"
+    return user_data_path("apura", appauthor=False) / "ledger.sqlite"
 
 
 class Ledger:
@@ -110,6 +111,12 @@ class Ledger:
 
     def close(self) -> None:
         self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def _account_name(scope: Scope) -> str:

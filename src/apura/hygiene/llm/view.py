@@ -1,4 +1,4 @@
-"""A cleaned page as an LLM is shown it. The surer the embedded model is of a block, the less of it is sent."""
+"""A page as an LLM is shown it. The surer the embedded model is of a block, the less of it is sent."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,10 +50,12 @@ class View:
 
 
 def certainty(block: Block) -> float:
-    """The embedded model's belief in what became of the block. A rule that overrode it is certain."""
-    if block.kept != (block.score >= 0.5) and not block.kept:
-        return 1.0
-    return block.score if block.kept else 1 - block.score
+    """The embedded model's belief in what became of the block."""
+    if block.kept:
+        # Figures follow the text around them, and their scores say nothing.
+        return SURE if block.kind in (BlockKind.IMAGE, BlockKind.CAPTION) else block.score
+    # A likely block that is dropped all the same is a duplicate, the headline or the byline.
+    return 1 - block.score if block.score < 0.5 else 1.0
 
 
 def views(cleaned: Cleaned, model: ModelConfig) -> list[View]:
@@ -96,9 +98,7 @@ def _metadata_line(name: str, candidate: MetadataCandidate) -> str:
 def _lines(cleaned: Cleaned, tokens: int) -> Iterator[Line]:
     repaired = {block.id: block.text for block in cleaned.blocks}
     site = _site(cleaned.url or "")
-    number = 0
-    for hidden, block in _shown(cleaned.candidates):
-        number += 1
+    for number, (hidden, block) in enumerate(_shown(cleaned.candidates), 1):
         # Repairs are applied after our own, so the model must see the text as those left it.
         text = repaired.get(block.id, block.text)
         damaged = block.kept and block.kind is not BlockKind.CODE and looks_damaged(text)

@@ -1,0 +1,154 @@
+"""What hygiene's LLM lane costs, beside having the same model rewrite Trafilatura's text as Markdown.
+
+    python -m benchmarks.cost ../shared [--sets daniel] [--every 4]
+
+No model is called. Requests are the real ones, and each answer is the right one by the gold text.
+"""
+
+import argparse
+import importlib.util
+import json
+from collections import Counter
+from itertools import chain, groupby, islice
+from pathlib import Path
+
+import trafilatura
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+import apura
+from apura.contracts.models import ModelConfig
+from apura.gateway.call import Call
+from apura.gateway.request import Request
+from apura.hygiene.llm import questions
+from apura.hygiene.llm.answer import Corrections, changes
+from apura.hygiene.llm.revision import revise
+from apura.hygiene.llm.view import views
+from apura.language.encoder import fetch
+from training.datasets import read_set
+
+INPUT_PRICE, OUTPUT_PRICE = 0.10, 0.50
+CHAT_TEMPLATE_TOKENS = 12
+MODEL = ModelConfig(provider="openai", model="gpt-6-luna")
+# The cheapest rewrite there can be: a one-line prompt, and an answer with no markup added.
+REWRITE_PROMPT = "Rewrite this article as clean Markdown. Leave out all that is not the article."
+
+
+def load_tokenizers():
+    return {
+        "SmolLM2": Tokenizer.from_file(
+            hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
+        ),
+        "XLM-R": Tokenizer.from_file(str(fetch() / "tokenizer.json")),
+    }
+
+
+def load_scorer(shared):
+    spec = importlib.util.spec_from_file_location("score_pages", Path(shared, "score_pages.py"))
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def micro_usd(tokenizer, sent, answered):
+    def count(text):
+        return len(tokenizer.encode(text, add_special_tokens=False).ids)
+
+    return (count(sent) + CHAT_TEMPLATE_TOKENS) * INPUT_PRICE + count(answered) * OUTPUT_PRICE
+
+
+def billed_text(question):
+    """The system prompt, the data and the schema, all at the full price: no cache is assumed."""
+    body = json.loads(Call(Request(question, "benchmark", MODEL)).body)
+    schema = json.dumps(body["response_format"]["json_schema"]["schema"], separators=(",", ":"))
+    return "\n".join([*(message["content"] for message in body["messages"]), schema])
+
+
+def ranges(numbers):
+    runs = (
+        [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    )
+    return [str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
+
+
+def right_answer(view, gold, scorer):
+    wrong = set()
+    for line in view.lines:
+        words = scorer.tokens(line.block.text)
+        if line.block.kind not in ("image", "caption") and words:
+            runs = [" ".join(words[at : at + 4]) for at in range(0, max(len(words) - 3, 1), 4)]
+            if (sum(f" {run} " in gold for run in runs) > len(runs) / 2) != line.block.kept:
+                wrong.add(line.number)
+    drop, restore = (
+        {line.number for line in view.lines if line.block.kept == kept} for kept in (True, False)
+    )
+    return Corrections(
+        drop=ranges(wrong & drop),
+        restore=ranges(wrong & restore),
+        meta=[],
+        unlink=[],
+        repairs=[],
+        verdict="same",
+    )
+
+
+def measure(page, tokenizers, scorer):
+    """The page's costs under each tokenizer, and its scores before and after the right answer."""
+    cleaned = apura.clean({"url": page.get("url"), "selected_extractor": "page", "html": page["html"]})
+    shown = views(cleaned, MODEL)
+    gold = f" {' '.join(scorer.tokens(page.get('body')))} "
+    answers = [right_answer(view, gold, scorer) for view in shown]
+    exchanges = [
+        (billed_text(question), json.dumps(answer.model_dump()))
+        for question, answer in zip(questions(cleaned, MODEL), answers, strict=True)
+    ]
+    text = trafilatura.extract(page["html"], url=page.get("url"), include_comments=False) or ""
+    totals = Counter(pages=1, unsure=cleaned.unsure)
+    for name, tokenizer in tokenizers.items():
+        cost = sum(micro_usd(tokenizer, *exchange) for exchange in exchanges)
+        totals[name, "rewrite"] = micro_usd(tokenizer, f"{REWRITE_PROMPT}\n{text}", text)
+        totals[name, "always"] = cost
+        totals[name, "uncertain"] = cost * cleaned.unsure
+    try:
+        revised = revise(cleaned, list(map(changes, shown, answers)), "gold") if shown else cleaned
+    except ValueError:
+        totals["implausible"], revised = 1, cleaned
+    arms = {"never": cleaned, "uncertain": revised if cleaned.unsure else cleaned, "always": revised}
+    return totals, {arm: scorer.score_page(page, {"body": each.text}) for arm, each in arms.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared")
+    parser.add_argument("--sets", nargs="+", default=["wcxb", "fundus", "fundus_eval"])
+    parser.add_argument("--every", type=int, default=1, help="take one page in so many")
+    options = parser.parse_args()
+    tokenizers, scorer = load_tokenizers(), load_scorer(options.shared)
+    for tokenizer in tokenizers.values():
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+    pages = chain.from_iterable(read_set(options.shared, f"pages-{name}") for name in options.sets)
+    totals, scores = Counter(), []
+    for page in islice(pages, 0, None, options.every):
+        try:
+            costs, score = measure(page, tokenizers, scorer)
+        except apura.ApuraError:
+            totals["refused"] += 1
+            continue
+        totals.update(costs)
+        scores.append(score)
+
+    count = totals["pages"]
+    print(f"{count} pages, {totals['refused']} more without text; unsure of {totals['unsure'] / count:.1%}")
+    for name in tokenizers:
+        for arm in ("rewrite", "uncertain", "always"):
+            share = totals[name, arm] / totals[name, "rewrite"]
+            print(f"{name:8} {arm:10} ${totals[name, arm] / count / 1000:.4f} a thousand pages  {share:6.1%}")
+    for arm in ("never", "uncertain", "always"):
+        f1 = scorer.summarise([each[arm] for each in scores])["body"]["f1"]
+        print(f"F1 with right answers, {arm}: {f1:.4f}")
+    print(f"Right answers refused as implausible: {totals['implausible']}")
+
+
+if __name__ == "__main__":
+    main()

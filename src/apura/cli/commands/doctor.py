@@ -1,0 +1,35 @@
+import sys
+from pathlib import Path
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json
+
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+@click.command("doctor")
+@options.out
+@options.config
+@options.offline
+@click.option("--probe", is_flag=True, help="Also send one tiny request to each configured model.")
+@click.option("--json", "only_json", is_flag=True, help="Leave out the readable list on standard error.")
+def command(out: Path, config: Path | None, offline: bool, probe: bool, only_json: bool) -> None:
+    """Check the configuration, keys, prices, prompts, models, store and disk.
+
+    Uses no network without --probe. Answers in JSON, with a remedy for each problem, and exits with 2 if
+    the configuration is invalid, or 1 for any other problem.
+    """
+    from apura.ops.doctor import CONFIGURATION, Health, diagnose
+
+    findings = []
+    for finding in diagnose(config, out, probe=probe, offline=offline):
+        findings.append(finding)
+        if not only_json:
+            status = click.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
+            remedy = f"\n{'':22}Remedy: {finding.remedy}" if finding.remedy else ""
+            click.echo(f"{status}{finding.check:14}{finding.message}{remedy}", err=True)
+    failed = {finding.check for finding in findings if finding.status is Health.PROBLEM}
+    print_json({"ok": not failed, "findings": findings})
+    sys.exit(2 if CONFIGURATION in failed else 1 if failed else 0)

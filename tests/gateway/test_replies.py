@@ -1,0 +1,52 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from apura.gateway.request import Scope
+from tests.gateway.bench import OK, outcomes
+from tests.support.provider import Answer, ProviderServer, Raw, in_turn
+
+
+def test_a_stored_reply_is_free_even_offline_with_no_budget(server, bench):
+    bench().ask()
+    again = bench(offline=True).ask(scopes=(Scope("empty", 0),))
+    assert (again.value.ok, outcomes(again), again.attempts[0].cost_micro_usd) == (True, ["stored"], 0)
+    assert len(server.calls) == 1
+
+
+def test_another_endpoint_model_or_question_is_asked_anew(server, bench):
+    bench().ask()
+    with ProviderServer() as other:
+        replies = [bench(**other.model()).ask(), bench(model="other").ask(), bench().ask("pong")]
+    assert not any(reply.stored for reply in replies)
+
+
+def test_fresh_neither_reads_nor_writes(server, bench):
+    door = bench()
+    assert not any(door.ask(fresh=fresh).stored for fresh in (True, False, True))
+
+
+def test_an_invalid_answer_is_asked_again_only_once(server, bench):
+    def check(answer):
+        if not answer.ok:
+            raise ValueError("not ok")
+
+    server.script = in_turn({"ok": False}, Answer(OK, "length"), OK)
+    first, second, third = (bench().ask(check=check) for _ in range(3))
+    assert (first.message, first.text, second.kind) == ("not ok", '{"ok": false}', "truncated")
+    assert (third.kind, third.retryable, len(server.calls)) == ("invalid_answer", False, 2)
+
+
+def test_an_outage_is_asked_again_every_time(server, bench):
+    server.script = in_turn(*[Raw(503)] * 3, OK)
+    door = bench(max_attempts=1)
+    assert [outcomes(door.ask())[0] for _ in range(4)] == ["server_error"] * 3 + ["ok"]
+
+
+def test_twins_pay_once_even_if_the_call_outlasts_a_lease(server, bench, monkeypatch):
+    monkeypatch.setattr("apura.gateway.replies.LEASE_SECONDS", 2.0)
+    server.script = lambda call: time.sleep(2.6) or OK
+    doors = [bench(), bench()]
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(pool.map(lambda door: door.ask(), doors * 3))
+    assert sorted(reply.stored for reply in replies) == [False] + [True] * 5
+    assert len(server.calls) == 1

@@ -1,0 +1,74 @@
+"""SmolLM2-135M behind a real Ollama. It proves the protocol: its answers are poor, and must do no harm."""
+
+from pathlib import Path
+
+import pytest
+
+import apura
+from apura.contracts.config import load_config
+from apura.contracts.ecp import load_profile
+from apura.ops.doctor import diagnose
+from apura.ops.verify import verify
+from apura.runtime.escalation import Escalation
+from apura.store.database import Database
+from tests.gateway.bench import open_bench
+from tests.runtime.workspace import EXAMPLES, Workspace
+
+pytestmark = pytest.mark.live
+
+ARTICLE = EXAMPLES / "articles" / "miner-fined-for-spill.json"
+PROFILE = EXAMPLES / "profiles" / "serra.toml"
+APIS = ["ollama", "openai-compatible"]
+ANSWERED = {"ok", "invalid_answer", "truncated"}
+
+
+def body(result):
+    return Path(result.markdown_path).read_text(encoding="utf-8").partition("\n---\n")[2]
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_all_three_stages_are_answered_and_the_article_is_not_spoiled(ollama, tmp_path, api):
+    config = load_config({"escalate": "always", "models": {"runtime_primary": ollama.model(api)}})
+    cleaned, profile = apura.clean(ARTICLE), load_profile(PROFILE)
+    space = Workspace(tmp_path / "out")
+    with Database(space.root / "state.sqlite") as database:
+        lanes = Escalation(config, database, offline=True)
+        reviews = [
+            hygiene := lanes.hygiene(cleaned, "article"),
+            lanes.gate(hygiene.value, profile, apura.classify(hygiene.value, profile), "article"),
+            lanes.enrichment(hygiene.value, profile, apura.enrich(hygiene.value, profile), "article"),
+        ]
+        lanes.close()
+    for review in reviews:
+        assert review.attempts
+        for attempt in review.attempts:
+            assert attempt.outcome in ANSWERED, attempt.message
+            assert (attempt.input_tokens > 100, attempt.output_tokens > 5, attempt.cost_micro_usd) == (
+                True,
+                True,
+                0,
+            )
+    assert not all(review.degraded for review in reviews)
+
+    result = space.consolidate(ARTICLE, PROFILE, config=config, offline=True)
+    embedded = Workspace(tmp_path / "embedded").consolidate(ARTICLE, PROFILE)
+    assert (result.status, result.cost_usd, body(result)) == ("published", 0, body(embedded))
+    assert not verify(space.root).problems
+
+
+def test_an_overlong_prompt_is_an_error_and_not_a_silent_cut(ollama, tmp_path):
+    with open_bench(tmp_path, ollama.model()) as door:
+        assert door.ask("word " * 3000).kind == "prompt_too_long"
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_the_output_cap_is_honoured(ollama, tmp_path, api):
+    with open_bench(tmp_path, ollama.model(api)) as door:
+        failure = door.ask(output_tokens=2)
+    assert (failure.kind, failure.attempts[0].output_tokens) == ("truncated", 2)
+
+
+def test_doctor_probes_a_model_that_is_there_and_one_that_is_not(ollama, tmp_path):
+    models = {"runtime_primary": ollama.model(), "runtime_fallback": ollama.model(model="absent")}
+    probes = [each for each in diagnose({"models": models}, tmp_path, probe=True) if each.check == "probe"]
+    assert [each.status for each in probes] == ["ok", "problem"]

@@ -1,0 +1,111 @@
+import json
+import shutil
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from apura.cli.main import main
+from apura.prompts import registry
+from apura.store.database import Database
+from tests.support.provider import ProviderServer, Raw, in_turn
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+
+
+@pytest.fixture
+def server():
+    with ProviderServer() as running:
+        yield running
+
+
+def doctor(config=None, *options):
+    """The exit code, and what is not well, by check."""
+    if config is not None:
+        Path("apura.json").write_text(json.dumps(config))
+        options = ("--config", "apura.json", *options)
+    done = CliRunner().invoke(main, ["doctor", *options], catch_exceptions=False)
+    report = json.loads(done.stdout)
+    unwell = [each for each in report["findings"] if each["status"] != "ok"]
+    assert all(each["remedy"] and each["remedy"] in done.stderr for each in unwell)
+    assert report["ok"] == (done.exit_code == 0)
+    return done.exit_code, {each["check"]: f"{each['message']}; {each['remedy']}" for each in unwell}
+
+
+def paid(model, **rest):
+    return {"models": {"runtime_primary": model}, "budget": {"daily_usd": 1}, **rest}
+
+
+def test_a_fresh_install_is_well_and_nothing_is_written(tmp_path):
+    assert doctor()[0] == 0
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_probe_calls_the_endpoints(server):
+    config = paid(server.model())
+    config["models"]["distill_council"] = [server.model("gemini")]
+    assert (doctor(config)[0], server.calls) == (0, [])
+    assert "not called" in doctor(config, "--probe", "--offline")[1]["probe"]
+    assert doctor(config, "--probe")[0] == 0
+    assert [call.dialect for call in server.calls] == ["openai", "gemini"]
+
+
+def test_a_probe_names_the_fault_and_keeps_to_the_budget(server):
+    server.script = in_turn(Raw(401, {"error": {"message": "Unknown key"}}))
+    code, unwell = doctor(paid(server.model()), "--probe")
+    assert (code, "Unknown key; check the key" in unwell["probe"]) == (1, True)
+    code, unwell = doctor(paid(server.model(), budget={"daily_usd": 0}), "--probe")
+    assert ("budget_blocked" in unwell["probe"], "budget" in unwell, len(server.calls)) == (True, True, 1)
+
+
+@pytest.mark.parametrize(
+    ("config", "code", "check", "words"),
+    [
+        ({"escalate": "sometimes"}, 2, "configuration", "escalate"),
+        ({"ecp": {"classifier": "absent_module:x"}}, 2, "configuration", "absent_module"),
+        (paid({"provider": "gemini", "model": "gemini-3.5-flash"}), 2, "configuration", "ceiling"),
+        (paid({"provider": "openai", "model": "gpt-6-luna"}, budget={}), 2, "configuration", "daily_usd"),
+        (paid({"provider": "openai", "model": "gpt-6-luna"}), 1, "key", "export OPENAI_API_KEY"),
+        (paid({"provider": "ollama", "model": "mine"}), 1, "price", "local = true"),
+        ({"environment": "production"}, 1, "approvals", "apura slo approve"),
+    ],
+)
+def test_faults_of_configuration(config, code, check, words):
+    found, unwell = doctor(config)
+    assert (found, words in unwell[check]) == (code, True)
+
+
+def test_a_changed_prompt(tmp_path, monkeypatch):
+    monkeypatch.setattr(registry, "ROOT", shutil.copytree(registry.ROOT, tmp_path / "prompts"))
+    (registry.ROOT / "runtime" / "gate-v1.md").write_text("Say yes.")
+    assert "runtime/gate-v1.md" in doctor()[1]["prompts"]
+
+
+def test_a_missing_encoder_is_a_problem_only_offline(tmp_path, monkeypatch):
+    monkeypatch.setenv("APURA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("APURA_ENCODER", raising=False)
+    code, unwell = doctor()
+    assert (code, "apura models fetch" in unwell["encoder"], doctor(None, "--offline")[0]) == (0, True, 1)
+
+
+def test_a_damaged_store_and_a_file_in_its_place():
+    with Database(Path("out/state.sqlite")) as database:
+        database.migrate("part", ["CREATE TABLE t (x); INSERT INTO t VALUES (zeroblob(99999))"])
+    assert "store" not in doctor(None, "--out", "out")[1]
+    with Path("out/state.sqlite").open("r+b") as stream:
+        stream.seek(4096 * 3)
+        stream.write(b"\xff" * 8192)
+    assert "state.sqlite" in doctor(None, "--out", "out")[1]["store"]
+    assert "not a folder" in doctor(None, "--out", "out/state.sqlite/x")[1]["store"]
+
+
+def test_a_full_disk_and_half_set_telemetry(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(5_000_000))
+    monkeypatch.setenv("LANGFUSE_PUBLIC_KEY", "pk")
+    code, unwell = doctor()
+    assert (code, "5 MB" in unwell["disk"], "LANGFUSE_SECRET_KEY" in unwell["telemetry"]) == (1, True, True)
