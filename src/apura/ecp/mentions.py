@@ -1,10 +1,11 @@
 """Where an article names the entity and its related entities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from apura.contracts.ecp import Profile
-from apura.ecp.names import spellings
-from apura.ecp.reading import Place, read
+from apura.ecp.candidates import find_candidates
+from apura.ecp.reading import Place, Reading, read, remembered
+from apura.ecp.strictness import BARS
 from apura.hygiene.cleaned import Cleaned
 
 
@@ -15,22 +16,32 @@ class Mention(Place):
     related: bool
     probability: float
     """That the name means this entity here, and not a namesake or an ordinary word."""
-
-    @property
-    def genuine(self) -> bool:
-        return self.probability >= 0.5
+    genuine: bool
+    """Whether that is likely enough for the profile's gate."""
 
 
 def find_mentions(cleaned: Cleaned, profile: Profile) -> tuple[Mention, ...]:
     """Every use of the profile's names in reading order. Those that are not `genuine` mean something else."""
-    reading = read(cleaned)
-    found = {
-        (p.passage, p.span[0]): Mention(
-            p.block_id, p.sentence, p.start, p.end, p.passage, p.sentence_start, e.name, e is not profile, 1.0
+    return mentions_in(read(cleaned), profile)
+
+
+@remembered
+def mentions_in(reading: Reading, profile: Profile) -> tuple[Mention, ...]:
+    candidates = find_candidates(reading, profile)
+    if not candidates:
+        return ()
+    from apura.ecp.senses import probabilities
+
+    bar = BARS[profile.gate].sense
+    mentions = (
+        Mention(
+            **{field.name: getattr(place, field.name) for field in fields(Place)},
+            name=candidate.name,
+            related=candidate.related,
+            probability=chance,
+            genuine=chance >= bar,
         )
-        for e in (*profile.related, profile)
-        for written in (e.name, *e.aliases)
-        for name in spellings(written)
-        for p in reading.find(name)
-    }
-    return tuple(found[key] for key in sorted(found))
+        for candidate in candidates
+        for place, chance in zip(candidate.places, probabilities(reading, candidate), strict=True)
+    )
+    return tuple(sorted(mentions, key=lambda each: (each.passage, each.span)))

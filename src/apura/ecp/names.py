@@ -19,6 +19,7 @@ _LONGEST_ENDING = 3
 _SHORTEST_DECLINED = 5
 _SHORTEST_PLURAL = 3
 _LONGEST_LEGAL_FORM = 5
+_STEM = 5
 
 
 class _Letters(dict[int, str]):
@@ -38,6 +39,11 @@ def squeeze(text: str) -> str:
     return text.translate(_LETTERS)
 
 
+def stems(text: str) -> set[str]:
+    """The beginnings of the longer words: a rough way, for any language, to see that two texts share some."""
+    return {letters[:_STEM] for word in text.split() if len(letters := squeeze(word)) >= _STEM - 1}
+
+
 def _in_word(character: str) -> bool:
     return character.isalnum() or unicodedata.category(character) in ("Mn", "Mc", "Cf")
 
@@ -53,6 +59,11 @@ class Name:
     written: str
     pieces: tuple[str, ...]
     """Its squeezed words."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the profile writes it as an ordinary word, without a capital."""
+        return self.written.islower()
 
     @cached_property
     def anchor(self) -> str:
@@ -85,6 +96,10 @@ class Haystack:
         self.text = text
         self.letters = squeeze(text)
         self._declines = declines
+
+    @cached_property
+    def is_lower(self) -> bool:
+        return self.text.islower()
 
     @cached_property
     def _counts(self) -> list[int]:
@@ -160,7 +175,7 @@ class Haystack:
         if script == "HANGUL":
             # Particles are written onto the name; folding splits a syllable into up to three letters.
             return shared == len(piece) >= _SHORTEST_DECLINED - 1 and len(ending) <= 2 * _LONGEST_ENDING
-        if word.islower() and not name.written.islower() and not self.text.islower():
+        if word.islower() and not name.written.islower() and not self.is_lower:
             return False
         if script == "LATIN" and not self._declines:
             plural = "es" if piece[-1] in "sxzhr" else "s"

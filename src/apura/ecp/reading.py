@@ -1,9 +1,11 @@
 """An article as the gate reads it: the headline and the kept blocks, prepared once for every profile."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
+from operator import itemgetter
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from apura.contracts.blocks import TITLE_ID, BlockKind
 from apura.contracts.decisions import Evidence
@@ -13,6 +15,11 @@ from apura.language.segment import Span, sentences
 
 # Languages in Latin letters that decline names. In the others, `Natural` is no form of `Natura`.
 _DECLINING = frozenset({"bs", "cs", "et", "eu", "fi", "hr", "hu", "is", "lt", "lv", "pl", "sk", "sl", "sr"})
+# How much of an endless sentence is quoted on each side of a name.
+_REACH = 300
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Passage(Haystack):
@@ -27,6 +34,17 @@ class Passage(Haystack):
     def sentences(self) -> list[Span]:
         return sentences(self.text)
 
+    def around(self, start: int, end: int) -> Span:
+        """The sentence that holds a span. A name such as `Yahoo! Japan` runs over two."""
+        first = self.sentences[bisect_right(self.sentences, start, key=itemgetter(0)) - 1][0]
+        last = self.sentences[bisect_left(self.sentences, end, key=itemgetter(0)) - 1][1]
+        if first < start - _REACH:
+            first = max(self.text.find(" ", start - _REACH, start) + 1, start - _REACH)
+        if last > end + _REACH:
+            space = self.text.rfind(" ", end, end + _REACH)
+            last = space if space >= 0 else end + _REACH
+        return first, last
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -40,6 +58,7 @@ class Place:
     """The passage's number in the reading."""
     sentence_start: int
     """Where the sentence starts in its block."""
+    spelling: Name
 
     @property
     def written(self) -> str:
@@ -58,22 +77,35 @@ class Place:
 class Reading:
     def __init__(self, passages: tuple[Passage, ...]) -> None:
         self.passages = passages
-        self._letters = "\n".join(passage.letters for passage in passages)
+        self.letters = "\n".join(passage.letters for passage in passages)
+        self.memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def headline(self) -> str:
+        return next((each.text for each in self.passages[:1] if each.block_id == TITLE_ID), "")
 
     def find(self, name: Name) -> Iterator[Place]:
-        if name.anchor in self._letters:
-            for number, passage in enumerate(self.passages):
-                for span in passage.find(name):
-                    yield _place(passage, number, span)
+        if name.anchor not in self.letters:
+            return
+        for number, passage in enumerate(self.passages):
+            for start, end in passage.find(name):
+                first, last = passage.around(start, end)
+                sentence = passage.text[first:last]
+                yield Place(passage.block_id, sentence, start - first, end - first, number, first, name)
 
 
-def _place(passage: Passage, number: int, span: Span) -> Place:
-    # A name such as `Yahoo! Japan` runs over a sentence break.
-    first, last = (bisect_right(passage.sentences, at, key=lambda each: each[0]) - 1 for at in span)
-    start, end = passage.sentences[first][0], passage.sentences[last][1]
-    if passage.sentences[last][0] == span[1]:
-        end = span[1]
-    return Place(passage.block_id, passage.text[start:end], span[0] - start, span[1] - start, number, start)
+def remembered(function: Callable[Concatenate[Reading, P], T]) -> Callable[Concatenate[Reading, P], T]:
+    """Keeps a function's results with the reading, so that they last just as long as it does."""
+
+    @wraps(function)
+    def recall(reading: Reading, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (function, args, *kwargs.items())
+        if key not in reading.memo:
+            reading.memo[key] = function(reading, *args, **kwargs)
+        result: T = reading.memo[key]
+        return result
+
+    return recall
 
 
 def read(cleaned: Cleaned) -> Reading:
@@ -83,6 +115,6 @@ def read(cleaned: Cleaned) -> Reading:
     return _read(title + blocks, (cleaned.language or "").partition("-")[0].lower() in _DECLINING)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _read(passages: tuple[tuple[str, BlockKind, str], ...], declines: bool) -> Reading:
     return Reading(tuple(Passage(*passage, declines) for passage in passages))

@@ -1,0 +1,42 @@
+"""The gate's trained weights, each loaded on first use. `python -m training.gate` rebuilds them."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from apura.language.trees import Trees
+
+Floats = NDArray[np.float32]
+
+FOLDER = Path(__file__).with_name("weights")
+
+
+class _Arrays(dict[str, Floats]):
+    def __missing__(self, name: str) -> Floats:
+        array: Floats = np.load(FOLDER / f"{name}.npy").astype(np.float32)
+        self[name] = array
+        return array
+
+
+ARRAYS = _Arrays()
+SENSES = Trees(FOLDER / "senses.onnx")
+SALIENCE = Trees(FOLDER / "salience.onnx")
+
+
+def linear(name: str, features: ArrayLike) -> Floats:
+    """The scores of a linear model whose last row is its bias."""
+    weights = ARRAYS[name]
+    scores: Floats = np.asarray(features, np.float32) @ weights[:-1] + weights[-1]
+    return scores
+
+
+def sigmoid(scores: Floats) -> Floats:
+    chances: Floats = 1 / (1 + np.exp(-scores))
+    return chances
+
+
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    chances: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return chances

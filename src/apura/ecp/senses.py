@@ -1,0 +1,123 @@
+"""Whether a name means the entity, and not a namesake or an ordinary word.
+
+Capitals, neighbours and the profile's other words settle most cases. Only the rest pay for the encoder,
+which compares the words around the name with the entity's description and with its namesakes'.
+"""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from apura.ecp import meaning
+from apura.ecp.candidates import Candidate
+from apura.ecp.models import SENSES, Floats, linear, softmax
+from apura.ecp.names import stems
+from apura.ecp.reading import Place, Reading
+from apura.ecp.usage import Use, case_of, rarity, uses
+
+_SURELY_NOT, _SURELY = 0.02, 0.95
+_UNOPPOSED = 0.99
+_SENTENCES_READ = 2
+_CONTEXT = 150
+UNREAD = (nan,) * 5
+
+
+def probabilities(reading: Reading, candidate: Candidate) -> list[float]:
+    """For each of the candidate's places, the probability that it means the candidate."""
+    sighting = Sighting(reading, candidate, uses(candidate.places))
+    rows = sighting.surface()
+    chances = SENSES.predict([(*row, *UNREAD) for row in rows])
+    if candidate.is_described and _SURELY_NOT < chances.max() < _SURELY:
+        chances = SENSES.predict(np.hstack([rows, sighting.depth()]))
+    # Someone who writes a name in lower case, and says no more, follows the word in all its senses.
+    return [
+        _UNOPPOSED if place.spelling.is_plain and not candidate.is_described else float(chance)
+        for place, chance in zip(candidate.places, chances, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A candidate in one article, as the sense model's features."""
+
+    reading: Reading
+    candidate: Candidate
+    uses: Floats
+
+    @property
+    def _as_name(self) -> Floats:
+        chances: Floats = self.uses[:, Use.ORGANISATION :].sum(axis=1)
+        return chances
+
+    def surface(self) -> list[list[float]]:
+        """A row for each place, without the encoder."""
+        candidate, places = self.candidate, self.candidate.places
+        telling = stems(candidate.description) - stems(candidate.name)
+        article = [
+            self._as_name.max(),
+            max(len(place.spelling.pieces) for place in places),
+            len({place.spelling.pieces for place in places}) + candidate.companions,
+            sum(stem in self.reading.letters for stem in telling if len(stem) > 4) if telling else nan,
+            places[0].passage > 1 and len(places) == 1,
+            candidate.displaced,
+            bool(candidate.rivals),
+        ]
+        return [
+            [as_name, use[Use.LONGER], case_of(place), place.spelling.is_plain, *_rarity(place), *article]
+            for place, use, as_name in zip(places, self.uses, self._as_name, strict=True)
+        ]
+
+    def contexts(self) -> list[meaning.Meaning]:
+        """The likeliest sentences without the name, which would pull them all toward its commonest sense."""
+        ranked = (self.candidate.places[at] for at in np.argsort(-self._as_name, kind="stable"))
+        chosen = list({place.sentence: None for place in ranked})[:_SENTENCES_READ]
+        places = {place.sentence: place for place in reversed(self.candidate.places)}
+        return [meaning.of_text(self.reading, _without_name(places[sentence])) for sentence in chosen]
+
+    def likeness(self, description: str) -> list[float]:
+        """The features from which a description's fit to the article is scored."""
+        name = self.candidate.name
+        bare, named = meaning.of_phrase(description), meaning.of_phrase(f"{name} ({description})")
+        word, opening = meaning.of_phrase(name), meaning.opening(self.reading).meaning
+        near = [[*each.likeness(bare), each.subject @ named.subject] for each in self.contexts()]
+        wanted = _apart_from(word.subject, bare.subject + named.subject)
+        return [
+            *np.max(near, axis=0),
+            *opening.likeness(bare),
+            _apart_from(word.subject, opening.subject) @ wanted,
+            _apart_from(word.vector, opening.vector) @ _apart_from(word.vector, named.vector),
+            bare.vector @ word.vector,
+        ]
+
+    def depth(self) -> Floats:
+        """A row for each place, with the encoder."""
+        candidate = self.candidate
+        fit = self._fit(candidate.description) if candidate.description else nan
+        rival = max(map(self._fit, candidate.rivals), default=nan)
+        kind = self._kind(candidate.description) if candidate.description else np.full(len(Use), nan)
+        agreement = self.uses @ kind
+        columns = (fit, fit - rival, rival, agreement, kind[Use.WORD])
+        return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)
+
+    def _fit(self, description: str) -> float:
+        return float(linear("fit", self.likeness(description)))
+
+    @staticmethod
+    def _kind(description: str) -> Floats:
+        return softmax(linear("kind", meaning.of_phrase(description).vector))
+
+
+def _rarity(place: Place) -> tuple[float, float]:
+    name = place.spelling.written
+    # A script without capitals has short tokens for its names too, so they would pass for common words.
+    return (30.0, 0.0) if name.lower() == name.upper() else rarity(name)
+
+
+def _without_name(place: Place) -> str:
+    before = place.sentence[max(place.start - _CONTEXT, 0) : place.start]
+    return before + place.sentence[place.end : place.end + _CONTEXT].lstrip()
+
+
+def _apart_from(direction: Floats, vector: Floats) -> Floats:
+    return meaning.unit(vector - (vector @ direction) * direction)

@@ -1,0 +1,1 @@
+"""Rebuild the gate's weights: `python -m training.gate ../shared`."""

@@ -1,0 +1,105 @@
+"""Articles and profiles made from the examples, with the blocks in which the name means the entity."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from apura.contracts.blocks import TITLE_ID
+from apura.contracts.decisions import Decision
+from apura.contracts.ecp import Namesake, Profile
+from apura.ecp.usage import Use
+from apura.hygiene.cleaned import Cleaned
+from training.datasets import read_set
+from training.gate import written
+from training.gate.written import Sense
+
+
+@dataclass(frozen=True)
+class Trial:
+    cleaned: Cleaned
+    profile: Profile
+    genuine: frozenset[str]
+    weight: float = 1.0
+    is_name: bool = True
+    """Whether the article uses the word as a name, of whatever."""
+
+
+def use_of(sense: Sense) -> Use:
+    return Use.WORD if sense.kind == "thing" else Use[sense.kind.upper()]
+
+
+def _everywhere(cleaned: Cleaned) -> frozenset[str]:
+    return frozenset({TITLE_ID, *(block.id for block in cleaned.blocks)})
+
+
+def _profiles(sense: Sense, senses: list[Sense], chance: random.Random) -> Iterator[Profile]:
+    """Described, with its namesakes listed, and by name alone."""
+    name = sense.name.lower() if sense.kind == "thing" else sense.name
+    language = chance.randrange(2)
+    yield Profile(name=name, description=sense.descriptions[language])
+    others = [each.descriptions[language] for each in senses if each is not sense and each.descriptions]
+    if others:
+        namesakes = tuple(Namesake(name=name, description=each) for each in others)
+        yield Profile(name=name, description=sense.descriptions[language], namesakes=namesakes)
+        if chance.random() < 0.1:
+            yield Profile(name=name, namesakes=namesakes)
+    if sense.kind != "thing":
+        yield Profile(name=name)
+
+
+def _articles(sense: Sense, senses: list[Sense], filler: list[str], chance: random.Random):
+    """Each use alone, in lower case, with a second use, and in passing; then beside other senses' uses."""
+    for text in sense.uses:
+        yield Cleaned.from_text(text), 1.0
+        yield Cleaned.from_text(text.lower()), 1.0
+        if len(sense.uses) > 1:
+            yield Cleaned.from_text(chance.choice([each for each in sense.uses if each != text]), text), 1.0
+        if chance.random() < 0.3:
+            yield Cleaned.from_text(f"{chance.choice(filler)}\n{text}", chance.choice(filler)), 1.0
+        if len(senses) == 1:
+            yield Cleaned.from_text("— " + text.replace(sense.name, sense.name.lower()) + " (AP)"), 1.5
+
+
+def sense_trials(chance: random.Random) -> Iterator[Trial]:
+    filler = [story.cleaned.blocks[0].text for story in written.stories()]
+    for senses in written.senses().values():
+        followed = [each for each in senses if each.descriptions and each.kind != "longer"]
+        for sense in senses:
+            is_name = use_of(sense) >= Use.ORGANISATION
+            for cleaned, weight in _articles(sense, senses, filler, chance):
+                for entity in followed:
+                    for profile in _profiles(entity, senses, chance):
+                        genuine = _everywhere(cleaned) if entity is sense else frozenset()
+                        # However many senses a name has, its right and wrong uses weigh about the same.
+                        share = 1 if genuine else 1.3 / max(len(followed) - 1, 1)
+                        yield Trial(cleaned, profile, genuine, weight * min(share, 1), is_name)
+        yield from _mixed_trials(senses, followed, chance)
+
+
+def _mixed_trials(senses: list[Sense], followed: list[Sense], chance: random.Random) -> Iterator[Trial]:
+    """An ordinary word in an article on the entity, or on its field, is still an ordinary word."""
+    ordinary = [text for each in senses if use_of(each) < Use.ORGANISATION for text in each.uses]
+    for entity in [each for each in followed if each.kind != "thing"]:
+        for text in ordinary:
+            lead = chance.choice(entity.uses)
+            for title in (lead, lead.replace(entity.name, "")):
+                cleaned = Cleaned.from_text(text, title)
+                for profile in _profiles(entity, senses, chance):
+                    yield Trial(cleaned, profile, frozenset({TITLE_ID}), 0.5, is_name=False)
+
+
+def story_trials() -> Iterator[Trial]:
+    for story in written.stories():
+        genuine = frozenset() if story.decision is Decision.NOT_RELATED else _everywhere(story.cleaned)
+        yield Trial(story.cleaned, story.profile, genuine, 4.0, is_name=False)
+        yield Trial(story.cleaned, Profile(name=story.profile.name), genuine)
+
+
+def public_trials(shared: Path) -> Iterator[Trial]:
+    """Real names in real text, with all the titles and qualifiers that come around them."""
+    for row in read_set(shared, "salience-gum"):
+        cleaned = Cleaned.from_text("\n".join(row["paragraphs"]), row["title"])
+        for entity in row["entities"]:
+            if entity["aliases"][0][0].isupper():
+                yield Trial(cleaned, Profile(name=entity["aliases"][0]), _everywhere(cleaned), 0.3)
