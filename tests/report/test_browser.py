@@ -14,7 +14,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
 
 HOSTILE = "</title></script><img src=x onerror=alert(1)><script>alert(2)</script>\"'{{7*7}}" + "w" * 200
-WIRE = "A mineradora Serra reabriu na segunda-feira a mina de Pedra Alta, parada havia dois anos, e vai contratar."
+WIRE = "A mineradora Serra reabriu nesta segunda a mina de Pedra Alta, parada havia dois anos."
 NEWS = [
     clipping("Mina reaberta", WIRE, "2026-12-01", "diario.example", "positive"),
     clipping("Serra reabre mina", f"{WIRE}\nCom agências.", "2026-12-02", "copia.example", "positive"),
