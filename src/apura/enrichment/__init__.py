@@ -1,1 +1,1 @@
-"""The third decision: sentiment toward the entity, and tags."""
+"""Sentiment toward the entity, and tags."""

@@ -1,0 +1,140 @@
+"""Sentiment toward the entity over a whole article: which sentences to read, and how they add up."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.contracts.decisions import Evidence, Sentiment
+from apura.contracts.ecp import Profile
+from apura.ecp.mentions import Mention, find_mentions
+from apura.ecp.reading import read
+from apura.enrichment.sentence import LABELS, Marked, mark, sentence_model
+from apura.hygiene.cleaned import Cleaned
+from apura.language.encoder import embed
+from apura.language.segment import Span
+
+WEIGHTS = Path(__file__).with_name("weights") / "article.json"
+
+_MOST_SENTENCES = 6
+_TOKEN_BUDGET = 160
+_OPENING_SENTENCES = 2
+_MOST_QUOTES = 3
+_NEUTRAL = LABELS.index(Sentiment.NEUTRAL)
+# Without the entity's name the answer is an inference, however clear the text.
+_MOST_CONFIDENT_UNNAMED = 0.6
+
+Probabilities = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Leaning:
+    sentiment: Sentiment
+    confidence: float
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Pooling:
+    neutral_weight: float
+    """What a plain statement counts for beside praise or blame, which counts 1."""
+    sharpening: float
+    """How much sentences that agree raise the confidence."""
+
+    def weights(self, sentences: Probabilities) -> Probabilities:
+        place = (1 + np.arange(len(sentences))) ** -0.25
+        weights: Probabilities = place * (1 - (1 - self.neutral_weight) * sentences[:, _NEUTRAL])
+        return weights
+
+    def combine(self, sentences: Probabilities) -> Probabilities:
+        """One sentence keeps its own probabilities."""
+        odds: Probabilities = (self.weights(sentences) @ sentences) ** (len(sentences) ** self.sharpening)
+        return odds / odds.sum()
+
+
+def judge_sentiment(cleaned: Cleaned, profile: Profile) -> Leaning:
+    mentions = find_mentions(cleaned, profile)
+    own = [each for each in mentions if not each.related]
+    related = [each for each in mentions if each.related and each.genuine]
+    relations = {each.name: each.relation for each in profile.related}
+    if named := [each for each in own if each.genuine]:
+        return _judge(targeted(named))
+    if allied := [each for each in related if shares_fortunes(relations[each.name])]:
+        return _judge(targeted(allied), _MOST_CONFIDENT_UNNAMED)
+    if related:
+        return Leaning(Sentiment.NEUTRAL, _MOST_CONFIDENT_UNNAMED, (related[0].evidence,))
+    # The caller asks about this entity, so a doubtful use of its name is the best sign there is.
+    return _judge(targeted(own) or _opening(cleaned), _MOST_CONFIDENT_UNNAMED)
+
+
+def targeted(mentions: Iterable[Mention]) -> dict[Evidence, Marked]:
+    """The sentences worth their cost: the first ones, then others from all over the article."""
+    spans: defaultdict[str, list[Span]] = defaultdict(list)
+    first: dict[str, Mention] = {}
+    for mention in mentions:
+        spans[mention.sentence].append((mention.start, mention.end))
+        first.setdefault(mention.sentence, mention)
+    sentences = list(first)
+    chosen: dict[int, Marked] = {}
+    for number in _by_priority(len(sentences)):
+        if sum(len(each.ids) for each in chosen.values()) >= _TOKEN_BUDGET:
+            break
+        chosen[number] = mark(sentences[number], spans[sentences[number]])
+    return {first[sentences[number]].evidence: chosen[number] for number in sorted(chosen)}
+
+
+def _by_priority(count: int) -> list[int]:
+    spread = [round(share * (count - 1)) for share in (0.5, 0.8, 0.25, 1.0)]
+    order = dict.fromkeys([*range(_OPENING_SENTENCES), *spread, *range(_MOST_SENTENCES)])
+    return [number for number in order if 0 <= number < count][:_MOST_SENTENCES]
+
+
+def _opening(cleaned: Cleaned) -> dict[Evidence, Marked]:
+    quotes = (
+        Evidence(block_id=passage.block_id, quote=passage.text[start:end])
+        for passage in read(cleaned).passages
+        for start, end in passage.sentences
+    )
+    return {each: mark(each.quote, ()) for each in islice(quotes, _MOST_QUOTES)}
+
+
+def read_sentences(sentences: Iterable[Marked]) -> Probabilities:
+    return np.array([sentence_model().probabilities(each) for each in sentences])
+
+
+def _judge(sentences: dict[Evidence, Marked], most_confident: float = 1.0) -> Leaning:
+    if not sentences:
+        return Leaning(Sentiment.NEUTRAL, 1 / len(LABELS), ())
+    pooling = Pooling(**_fitted()["pooling"])
+    each = read_sentences(sentences.values())
+    overall = pooling.combine(each)
+    label = int(overall.argmax())
+    quotes = _deciding(list(sentences), pooling.weights(each) * each[:, label])
+    return Leaning(LABELS[label], round(min(float(overall[label]), most_confident), 3), quotes)
+
+
+def _deciding(quotes: Sequence[Evidence], votes: Probabilities) -> tuple[Evidence, ...]:
+    strongest = np.argsort(-votes, kind="stable")[:_MOST_QUOTES]
+    return tuple(quotes[number] for number in strongest if votes[number] >= votes.max() / 2)
+
+
+@lru_cache(maxsize=1024)
+def shares_fortunes(relation: str) -> bool:
+    """A subsidiary's bad news is the entity's too; a competitor's or a regulator's is not."""
+    if not relation.strip():
+        return True
+    probe = _fitted()["relation"]
+    return bool(embed([relation])[0] @ np.array(probe["weight"]) + probe["bias"] > 0)
+
+
+@cache
+def _fitted() -> dict[str, Any]:
+    fitted: dict[str, Any] = json.loads(WEIGHTS.read_bytes())
+    return fitted

@@ -1,0 +1,114 @@
+"""Fine-tunes the encoder for sentiment toward a target: `python -m training.sentiment ../shared [FOLDER]`.
+
+The published checkpoint is downloaded into FOLDER unless it is there already.
+"""
+
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.metrics import f1_score
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from apura.enrichment.sentence import LABELS, WEIGHTS, Marked, mark
+from apura.language.encoder import hub
+from apura.language.encoder.quantise import DEPTH, Checkpoint
+from training.sentiment_data import LANGUAGES, PUBLIC_SETS, Example, public, written
+from training.sentiment_network import FROZEN, Network, padded_length
+
+EPOCHS = 3
+BATCH = 32
+RATE = 1.5e-4
+WARM_UP = 0.06
+WRITTEN_REPEATS = 2
+
+Labelled = tuple[Marked, int]
+
+
+def encoded(examples: Iterable[Example]) -> list[Labelled]:
+    return [(mark(each.text, each.targets), LABELS.index(each.label)) for each in examples]
+
+
+def batches(examples: Sequence[Labelled], chance: random.Random) -> list[list[Labelled]]:
+    """In random order, each of one length, so that little is spent on padding."""
+    groups = defaultdict(list)
+    for example in chance.sample(examples, len(examples)):
+        groups[padded_length(example[0])].append(example)
+    cut = [group[start : start + BATCH] for group in groups.values() for start in range(0, len(group), BATCH)]
+    return chance.sample(cut, len(cut))
+
+
+def written_examples(held_out: bool, repeats: int, chance: random.Random) -> list[Labelled]:
+    return encoded(each for language in LANGUAGES * repeats for each in written(language, held_out, chance))
+
+
+def train(network: Network, steps: Sequence[Sequence[Labelled]], rate: float) -> Network:
+    """The running average of the weights, which generalises better than the last step's."""
+    groups = [
+        {"params": network.layers[number].parameters(), "lr": rate * 0.9 ** (DEPTH - 1 - number)}
+        for number in range(FROZEN, DEPTH)
+    ]
+    groups.append({"params": [network.marker, *network.head.parameters()], "lr": 6 * rate})
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / WARM_UP, (len(steps) - step) / (1 - WARM_UP)) / len(steps)
+    )
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 40 / len(steps)))
+    network.train()
+    for number, batch in enumerate(steps):
+        sentences, labels = zip(*batch, strict=True)
+        loss = cross_entropy(network(sentences), torch.tensor(labels), reduction="sum", label_smoothing=0.05)
+        (loss / BATCH).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        if number % 10 == 0:
+            average.update_parameters(network)
+        if number % 100 == 0:
+            print(f"step {number} of {len(steps)}", file=sys.stderr, flush=True)
+    return average.module.eval()
+
+
+@torch.no_grad()
+def predict(network: Network, examples: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
+    """Logits and labels, in a new order."""
+    cut = batches(examples, random.Random(0))
+    logits = torch.cat([network([sentence for sentence, _ in batch]) for batch in cut])
+    return logits, torch.tensor([label for batch in cut for _, label in batch])
+
+
+def calibrate(network: Network, held_out: dict[str, list[Labelled]]) -> float:
+    """The temperature with the least loss on the held-out sets, each of which counts the same."""
+    answers = {name: predict(network, examples) for name, examples in held_out.items()}
+    for name, (logits, labels) in answers.items():
+        print(f"{name}: macro-F1 {f1_score(labels, logits.argmax(dim=1), average='macro'):.3f}")
+
+    def loss(temperature: float) -> float:
+        return sum(float(cross_entropy(logits / temperature, labels)) for logits, labels in answers.values())
+
+    return min((tenths / 10 for tenths in range(5, 30)), key=loss)
+
+
+def main(shared: Path, folder: Path) -> None:
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    chance = random.Random(0)
+    folder.mkdir(parents=True, exist_ok=True)
+    network = Network(Checkpoint(hub.download(hub.CHECKPOINT, folder)))
+    english = encoded(each for name in PUBLIC_SETS for each in public(shared, name, held_out=False))
+    epochs = (english + written_examples(False, WRITTEN_REPEATS, chance) for _ in range(EPOCHS))
+    network = train(network, [batch for epoch in epochs for batch in batches(epoch, chance)], RATE)
+    held_out = {name: encoded(public(shared, name, held_out=True)) for name in PUBLIC_SETS}
+    temperature = calibrate(network, held_out | {"model-written": written_examples(True, 2, chance)})
+    np.savez(WEIGHTS, **network.arrays(temperature))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2] if sys.argv[2:] else "build/checkpoint"))

@@ -1,0 +1,86 @@
+"""Sentences with a target and a label: the public English sets, and model-written ones in three languages."""
+
+import random
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from apura.contracts.decisions import Sentiment
+from training.datasets import read_set
+
+PUBLIC_SETS = ("newsmtsc", "sentfin")
+WRITTEN = Path(__file__).with_name("sentiment_examples")
+LANGUAGES = ("pt", "es", "en")
+SIGNS = {"-": Sentiment.NEGATIVE, "=": Sentiment.NEUTRAL, "+": Sentiment.POSITIVE}
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    targets: tuple[tuple[int, int], ...]
+    label: Sentiment
+
+
+def _falls_out(key: str) -> bool:
+    return zlib.crc32(key.encode()) % 10 == 0
+
+
+def is_held_out(row: dict[str, Any]) -> bool:
+    """A tenth of each public set: NewsMTSC by the article in its IDs, and SEntFiN by headline."""
+    return _falls_out(row["text"] if row["id"].startswith("sentfin") else "_".join(row["id"].split("_")[:3]))
+
+
+def public(shared: Path, name: str, held_out: bool) -> list[Example]:
+    return [
+        Example(row["text"], ((row["start"], row["end"]),), Sentiment(row["label"]))
+        for row in read_set(shared, f"sentiment-{name}")
+        if row["start"] is not None and is_held_out(row) == held_out
+    ]
+
+
+def written(language: str, held_out: bool, chance: random.Random) -> list[Example]:
+    """The language's lines, with fresh names in their slots on every call."""
+    names = {"": written_lines("organisations"), "p": written_lines("people")}
+    lines = [line for line in written_lines(language) if _falls_out(line) == held_out]
+    return [example for line in lines for example in _fill(line, names, chance)]
+
+
+def written_lines(name: str) -> list[str]:
+    lines = (WRITTEN / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _fill(line: str, names: dict[str, list[str]], chance: random.Random) -> Iterator[Example]:
+    """An example for each slot, and one with no target if the line starts with a sign."""
+    tone = SIGNS.get(line[0])
+    text, slots = "", []
+    for literal, slot, given, _ in Formatter().parse(line[2:] if tone else line):
+        text += literal
+        if slot:
+            name = given or chance.choice(names[slot[:-1]])
+            slots.append(((len(text), len(text) + len(name)), SIGNS[slot[-1]]))
+            text += name
+    yield from (Example(text, (span,), label) for span, label in slots)
+    if tone:
+        yield Example(text, (), tone)
+
+
+def written_articles(chance: random.Random) -> Iterator[tuple[Sentiment, str, list[str]]]:
+    """Each article's label, its entity, and its headline and paragraphs with their phrases in brackets."""
+    for line in written_lines("articles"):
+        name = chance.choice([name for name in written_lines("organisations") if name not in line])
+        yield SIGNS[line[0]], name, line[2:].replace("{}", f"[{name}]").split(" | ")
+
+
+def unbracket(marked: str) -> tuple[str, list[tuple[int, int]]]:
+    """The plain text, and where its bracketed phrases are."""
+    text, *parts = marked.split("[")
+    spans = []
+    for part in parts:
+        phrase, rest = part.split("]")
+        spans.append((len(text), len(text) + len(phrase)))
+        text += phrase + rest
+    return text, spans
