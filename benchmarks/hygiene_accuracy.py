@@ -1,0 +1,113 @@
+"""Scores Apura and its peers page by page. Apura reads each page with weights that never saw its site."""
+
+import runpy
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from apura.contracts.article import Article, Source
+from apura.contracts.errors import ApuraError
+from apura.hygiene.clean import clean
+from apura.hygiene.model.weights import SHIPPED, Weights
+from benchmarks.hygiene_peers import EXTRACTORS, Answer, peer_answers
+from training.hygiene.corpus import CORE, PORTALS, TRAIN, fold_of, read_pages
+from training.hygiene.folds import Folds
+from training.hygiene.gold import Row
+
+PAGE = "Apura, page"
+NEVER_TRAINED = "daniel"
+
+
+def apura_answer(row: Row, weights: Weights, selected: Source, *others: Source) -> Answer:
+    members = {
+        "html" if each is Source.PAGE else each: row["outputs"].get(each, row["html"])
+        for each in (selected, *others)
+    }
+    try:
+        cleaned = clean(Article(url=row["url"], selected_extractor=selected, **members), weights=weights)
+    except ApuraError:
+        return {}
+    fields = ("title", "date", "authors", "verdict", "confidence", "unsure")
+    # A rejected page publishes nothing, and is scored so.
+    body = "" if cleaned.verdict == "not_article" else cleaned.text
+    return {field: getattr(cleaned, field) for field in fields} | {"body": body}
+
+
+def _answers(row: Row, weights: Weights, page_only: bool) -> Iterator[tuple[str, Answer]]:
+    yield PAGE, apura_answer(row, weights, Source.PAGE)
+    if page_only:
+        return
+    yield from peer_answers(row).items()
+    for source in EXTRACTORS if row["set"] in CORE else ():
+        yield f"Apura, {source} alone", apura_answer(row, weights, source)
+        yield f"Apura, three outputs, {source} selected", apura_answer(row, weights, source, *EXTRACTORS)
+    if row["set"] in CORE:
+        answer = apura_answer(row, weights, Source.TRAFILATURA, *EXTRACTORS, Source.PAGE)
+        yield "Apura, three outputs and page, trafilatura selected", answer
+
+
+class Scores:
+    def __init__(self, shared: Path) -> None:
+        self._shared = shared
+        self._scorer = runpy.run_path(str(shared / "score_pages.py"))
+        self.rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+
+    def add_set(self, name: str, folds: Folds, page_only: bool = False) -> None:
+        for row in read_pages(self._shared, name):
+            weights = SHIPPED if name == NEVER_TRAINED else folds.held_out[fold_of(row)]
+            for system, answer in _answers(row, weights, page_only or name == PORTALS):
+                if (
+                    name == NEVER_TRAINED
+                    and (title := answer.get("title"))
+                    and title not in answer["body"][:300]
+                ):
+                    answer["body"] = f"{title}\n{answer['body']}"  # This set's gold begins with the headline.
+                facts = {key: answer.get(key) for key in ("verdict", "confidence", "unsure")}
+                scores = self._scorer["score_page"](row, answer)
+                self.rows[system].append(
+                    scores | facts | {"set": name, "truth": row.get("verdict", "article")}
+                )
+
+    def _of(self, system: str, sets: tuple[str, ...]) -> list[dict[str, Any]]:
+        return [row for row in self.rows[system] if row["set"] in sets]
+
+    def _figure(self, system: str, sets: tuple[str, ...], group: str, measure: str) -> str:
+        value = self._scorer["summarise"](self._of(system, sets)).get(group, {}).get(measure)
+        return f"{value:.4f}" if value else ""
+
+    def table(self) -> Iterator[str]:
+        yield "| System | Core F1 | Core page_f1 | Snippet F1 | daniel F1 | Title | Date | Authors |"
+        yield "|---" * 8 + "|"
+        for system in sorted(self.rows, key=lambda name: (name.startswith("Apura"), name != PAGE, name)):
+            has_all = bool(self._of(system, ("trafilatura",)))
+            cells = [
+                self._figure(system, CORE, "body", "f1"),
+                self._figure(system, CORE, "body", "page_f1"),
+                self._figure(system, ("trafilatura",), "snippets", "f1"),
+                self._figure(system, (NEVER_TRAINED,), "body", "f1"),
+                *(
+                    self._figure(system, TRAIN * has_all, field, "accuracy")
+                    for field in ("title", "date", "authors")
+                ),
+            ]
+            yield f"| {system} | {' | '.join(cells)} |"
+
+    def verdicts(self) -> Iterator[str]:
+        for label, sets in (
+            ("Real articles", TRAIN),
+            ("daniel", (NEVER_TRAINED,)),
+            ("Model-written", (PORTALS,)),
+        ):
+            counts = Counter(f"{row['truth']} as {row['verdict']}" for row in self._of(PAGE, sets))
+            yield f"{label}: " + ", ".join(f"{count} {name}" for name, count in sorted(counts.items()))
+        for label, sets in (("Core", CORE), ("daniel", (NEVER_TRAINED,))):
+            if rows := sorted(self._of(PAGE, sets), key=lambda row: row["confidence"] or 0):
+                errors = 1 - np.array([row["f1"] for row in rows])
+                held, unsure = (
+                    errors[: len(rows) // 4].sum() / errors.sum(),
+                    np.mean([bool(r["unsure"]) for r in rows]),
+                )
+                yield f"{label}: the least sure quarter holds {held:.1%} of the error; {unsure:.1%} are marked unsure"

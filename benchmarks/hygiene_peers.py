@@ -1,0 +1,35 @@
+"""The three extractors' own answers, and their vote, in the form that the reference scorer reads."""
+
+from typing import Any
+
+from apura.contracts.article import Article, Source
+from apura.hygiene.document import read_extractor
+from apura.hygiene.overlap import Stream
+from apura.hygiene.weave import DONORS, extractor_candidates, spoken, weave
+
+Answer = dict[str, Any]
+EXTRACTORS = (Source.TRAFILATURA, Source.NEWSPAPER4K, Source.READABILITY)
+VOTE = "2-of-3 vote"
+
+# Where each keeps its title, date and authors.
+_MEMBERS = {
+    Source.TRAFILATURA: ("title", "date", "author"),
+    Source.NEWSPAPER4K: ("title", "publish_date", "authors"),
+    Source.READABILITY: ("short_title", "", "author"),
+}
+
+
+def peer_answers(row: dict[str, Any]) -> dict[str, Answer]:
+    article = Article(url=row["url"], selected_extractor=Source.PAGE, **row["outputs"])
+    documents = {source: read_extractor(article, source) for source in EXTRACTORS}
+    answers = {}
+    for source, members in _MEMBERS.items():
+        output = row["outputs"][source] or {}
+        answer = dict(zip(("title", "date", "authors"), map(output.get, members), strict=True))
+        answers[source.value] = answer | {"body": output.get("text") or "\n".join(documents[source].texts)}
+
+    sources = {source: extractor_candidates(each) for source, each in documents.items() if each.texts}
+    texts = spoken(weave(sources, min(sources, key=DONORS.index))) if sources else [""]
+    votes = sum(Stream(texts).find_in(documents[source].stream)[0] >= 0.5 for source in sources)
+    agreed = [text for index, text in enumerate(texts) if sources and votes[index] >= min(2, len(sources))]
+    return answers | {VOTE: {"title": answers[Source.TRAFILATURA]["title"], "body": "\n".join(agreed)}}

@@ -1,0 +1,76 @@
+"""`apura inspect`: which blocks are kept or dropped, and why."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json, printable
+
+if TYPE_CHECKING:
+    from apura.hygiene.cleaned import Cleaned
+
+_FIELDS = ("verdict", "confidence", "unsure", "title", "authors", "date", "language", "url")
+_ROW = "{:<7} {:<4} {:>5}  {:<13} {:<9} {:<11} "
+
+
+@click.command("inspect")
+@click.argument("source")
+@click.option("--url", metavar="URL", help="The page's address, which resolves its relative links.")
+@click.option("--kept", "kept_only", is_flag=True, help="Leave the dropped blocks out of the table or JSON.")
+@options.as_json
+@click.option("--html", "as_html", is_flag=True, help="Answer with a page to open in a browser.")
+@options.lang
+@options.offline
+def command(
+    source: str, url: str | None, kept_only: bool, as_json: bool, as_html: bool, lang: str, offline: bool
+) -> None:
+    """Show which blocks of an article are kept or dropped, and why. Nothing is stored.
+
+    SOURCE is an HTML file, an article JSON file, an http(s) address, or - for standard input.
+    """
+    if as_json and as_html:
+        raise click.UsageError("choose one of --json and --html")
+    from apura.hygiene.clean import clean
+    from apura.sources.prepare import open_article
+
+    cleaned = clean(open_article(source, url, offline))
+    if as_html:
+        from apura.report.evidence import inspection_page
+
+        sys.stdout.buffer.write(inspection_page(cleaned, lang).encode())
+    elif as_json:
+        blocks = [block for block in cleaned.candidates if block.kept or not kept_only]
+        fields = {name: getattr(cleaned, name) for name in (*_FIELDS, "markdown", "metadata", "repairs")}
+        print_json(fields | {"blocks": blocks})
+    else:
+        text = "\n".join((*_summary(cleaned), "", *_table(cleaned, kept_only)))
+        click.echo(text.encode())
+
+
+def _summary(cleaned: "Cleaned") -> Iterator[str]:
+    doubt = ", unsure" if cleaned.unsure else ""
+    yield f"Verdict   {cleaned.verdict} (confidence {cleaned.confidence:.2f}{doubt})"
+    values = (cleaned.title, "; ".join(cleaned.authors), cleaned.date, cleaned.language)
+    for name, value in zip(("Title", "Authors", "Date", "Language"), values, strict=True):
+        yield f"{name:<9} {printable(value or '-')}"
+    yield f"Blocks    {len(cleaned.blocks)} kept of {len(cleaned.candidates)}"
+
+
+def _table(cleaned: "Cleaned", kept_only: bool) -> Iterator[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    heading = _ROW.format("ID", "", "Score", "Reason", "Kind", "Source")
+    room = max(shutil.get_terminal_size((160, 0)).columns - len(heading) - 1, 20)
+    yield f"{heading}Text"
+    for block in cleaned.candidates:
+        if block.kept or not kept_only:
+            text = printable(f"{block.src} {block.text[: 2 * room]}".replace("\t", " | "))
+            text = text if cell_len(text) <= room else set_cell_size(text, room - 1) + "…"
+            decision = "keep" if block.kept else "drop"
+            cells = (block.id, decision, f"{block.score:.2f}", block.reason, block.kind, block.source)
+            row = _ROW.format(*cells) + text
+            yield click.style(row, dim=True) if not block.kept and sys.stdout.isatty() else row

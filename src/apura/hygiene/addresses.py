@@ -1,0 +1,62 @@
+"""Addresses of links and images, made absolute. Only the web's and mail's schemes pass."""
+
+from collections.abc import Mapping
+from urllib.parse import urljoin, urlsplit
+
+_WEB = ("https://", "http://")
+_LINKED = (*_WEB, "mailto:")
+
+
+class Addresses:
+    """Resolves against the page's address and its `<base href>`."""
+
+    def __init__(self, url: str | None, base_href: str | None = None) -> None:
+        self._base = ""
+        self.origin = ""
+        for address in (url, base_href):
+            if address and (base := self.link(address)).startswith(_WEB):
+                self._base = base
+                self.origin = "/".join(base.partition("?")[0].partition("#")[0].split("/", 3)[:3])
+
+    def link(self, href: str) -> str:
+        """The absolute address, or nothing."""
+        # Most addresses take one of two short cuts, as urljoin would cost as much as the rest of the walk.
+        if href.isprintable() and href[-1:] != " ":
+            if href.startswith(_WEB):
+                return href
+            if self.origin and href[:1] == "/" and href[1:2] != "/" and "/." not in href:
+                return self.origin + href
+        href = href.strip()
+        try:
+            joined = urlsplit(urljoin(self._base or ("https:" if href.startswith("//") else ""), href))
+        except ValueError:
+            return ""
+        address = joined.geturl()
+        return address if address.startswith(_LINKED) else ""
+
+    def image(self, attributes: Mapping[str, str | None]) -> str:
+        """A lazy loader keeps the real address in a data attribute, and a placeholder in `src`."""
+        lazy = [name for name in attributes if name.startswith("data-")]
+        names = [name for name in lazy if name.endswith(("src", "original", "lazy"))]
+        lazy_sets = [name for name in lazy if name.endswith("srcset")]
+        for name in (*names, *lazy_sets, "src", "srcset"):
+            value = attributes.get(name) or ""
+            if name.endswith("srcset"):
+                value = _widest(value)
+            if ("/" in value or "." in value) and (address := self.link(value)).startswith(_WEB):
+                return address
+        return ""
+
+
+def _widest(srcset: str) -> str:
+    """The address with the largest descriptor. Addresses may hold commas, but never spaces."""
+    best, best_size, address = "", -1.0, ""
+    for word in srcset.split():
+        descriptor, _, rest = word.partition(",")
+        if address and descriptor[:-1].replace(".", "", 1).isdecimal():
+            if (size := float(descriptor[:-1])) > best_size:
+                best, best_size = address, size
+            address = rest
+        else:
+            address = word.rstrip(",")
+    return best or address

@@ -1,0 +1,30 @@
+"""Hygiene from end to end: an article in, its blocks, metadata and verdict out."""
+
+from apura.contracts.article import ArticleLike, Source, load_article
+from apura.hygiene.assembly import assemble
+from apura.hygiene.cleaned import Cleaned
+from apura.hygiene.document import read_extractor, read_page
+from apura.hygiene.metadata import find_metadata
+from apura.hygiene.model.weights import SHIPPED, Weights
+from apura.hygiene.parsing import parse
+from apura.hygiene.selection import judge, select, usable
+from apura.hygiene.verdict import assess
+
+
+def clean(article: ArticleLike, *, weights: Weights = SHIPPED) -> Cleaned:
+    """The article's text and nothing else, with the record of every block kept or dropped.
+
+    Raises `ApuraError`, before any model loads, if a source is past a limit or the selected one has no text.
+    """
+    article = load_article(article)
+    tree = parse(article.html) if article.html else None
+    pages = [read_page(tree, article.url)] if tree else []
+    extractors = (source for source in Source if source is not Source.PAGE and article.output(source))
+    documents = [*pages, *(read_extractor(article, source) for source in extractors)]
+    documents = usable(documents, article.selected_extractor)
+
+    selection = select(documents, judge(documents, weights), weights)
+    verdict, confidence, unsure = assess(selection, weights)
+    blocks = [candidate.block(number) for number, candidate in enumerate(selection.candidates, 1)]
+    metadata = find_metadata(article, tree, pages[0].jsonld if pages else [], blocks)
+    return assemble(blocks, metadata, verdict=verdict, confidence=confidence, unsure=unsure, url=article.url)

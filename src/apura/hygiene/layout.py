@@ -1,0 +1,79 @@
+"""A source after segmentation: its pieces of text, its images, and the elements around them."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from apura.contracts.blocks import BlockKind, Container, Mark
+
+
+class Zone(IntEnum):
+    """Bits for what HTML and ARIA say about an element and all that it holds."""
+
+    ARTICLE = 1
+    MAIN = 2
+    NAVIGATION = 4
+    ASIDE = 8
+    HEADER = 16
+    FOOTER = 32
+    FORM = 64
+    FIGURE = 128
+    CAPTION = 256
+    HIDDEN = 512
+    ARIA_HIDDEN = 1024
+    DIALOG = 2048
+    CONTROL = 4096
+    ARTICLE_BODY = 8192
+    NOSCRIPT = 16384
+    LIST = 32768
+    QUOTE = 65536
+    TABLE = 131072
+    TIME = 262144
+    SMALL = 524288
+    DETAILS = 1048576
+
+
+@dataclass(slots=True)
+class Piece:
+    """A block before it is judged."""
+
+    kind: BlockKind
+    text: str
+    element: int
+    """The nearest element that is not inline."""
+    leaf: int
+    """The element around its first word."""
+    marks: tuple[Mark, ...] = ()
+    containers: tuple[Container, ...] = ()
+    level: int = 0
+    src: str = ""
+    link_chars: int = 0
+    """Counts links with no usable address too, which leave no mark."""
+    anchor_chars: int = 0
+    """Characters in links to this same page."""
+
+
+@dataclass(slots=True)
+class Image:
+    piece: Piece
+    position: int
+    """How many pieces of text come before it."""
+    href: str
+    """Where a click on it leads."""
+    size: int
+    """The smaller of its declared width and height, or 0."""
+
+
+@dataclass(slots=True)
+class Layout:
+    """The element lists are parallel and in document order. Element 0 is the body, and its own parent."""
+
+    origin: str = ""
+    pieces: list[Piece] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    """Class, ID and the like."""
+    parents: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    """The first element after this one's descendants."""
+    zones: list[int] = field(default_factory=list)

@@ -1,0 +1,113 @@
+"""Counts of character classes and hashed words for many texts at once, in any script."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.intp]
+Hashes = NDArray[np.uint32]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+# A text's start and end say what it is. Reading only those, a batch at a time, bounds the memory.
+_HEAD, _TAIL, _BATCH = 1_200, 100, 1_000
+_STEM = 8
+_PLACES = np.array([pow(0x9E3779B1, n + 1, 2**32) for n in range(_STEM)] + [0], np.uint32)
+
+
+class Char(IntEnum):
+    LOWER = 0
+    UPPER = 1
+    WIDE = 2
+    DIGIT = 3
+    SPACE = 4
+    STOP = 5
+    QUESTION = 6
+    EXCLAMATION = 7
+    COMMA = 8
+    COLON = 9
+    QUOTATION = 10
+    ELLIPSIS = 11
+    BRACKET = 12
+    DASH = 13
+    PUNCTUATION = 14
+    SYMBOL = 15
+
+
+_BY_NAME = {"FULL STOP": Char.STOP, "DANDA": Char.STOP} | {
+    char.name: char for char in Char if Char.QUESTION <= char <= Char.ELLIPSIS
+}
+_BY_CATEGORY = {"Lu": Char.UPPER, "Ps": Char.BRACKET, "Pe": Char.BRACKET, "Pd": Char.DASH}
+_BY_GROUP = {"L": Char.LOWER, "M": Char.LOWER, "N": Char.DIGIT, "P": Char.PUNCTUATION, "S": Char.SYMBOL}
+
+
+def _classify(char: str) -> Char:
+    category = unicodedata.category(char)
+    if category == "Lo" and unicodedata.east_asian_width(char) == "W":
+        return Char.WIDE
+    if category[0] == "P":
+        name = unicodedata.name(char, "")
+        if named := next((kind for word, kind in _BY_NAME.items() if word in name), None):
+            return named
+    return _BY_CATEGORY.get(category, _BY_GROUP.get(category[0], Char.SPACE))
+
+
+@cache
+def tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
+    """The class and the lower case of each character in the basic plane. The last stands for all beyond."""
+    chars = [chr(code) for code in range(0xFFFF)] + ["\N{BLACK STAR}"]
+    lower = [ord(char.lower()[0]) for char in chars]
+    return np.array([_classify(char) for char in chars], np.uint8), np.array(lower, np.uint16)
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.minimum(np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32), 0xFFFF)
+
+
+@dataclass(frozen=True, slots=True)
+class Letters:
+    counts: Ints
+    """A row for each text and a column for each class."""
+    first: NDArray[np.uint8]
+    last: NDArray[np.uint8]
+    words: Hashes
+    """Each word's first letters, with case and the values of digits ignored. An ideograph is a word."""
+    owners: Ints
+    """The text that each word is in."""
+
+
+def read_letters(texts: Sequence[str], split_camel_case: bool = False) -> Letters:
+    batches = [
+        _read_batch(texts[start : start + _BATCH], start, split_camel_case)
+        for start in range(0, len(texts), _BATCH)
+    ]
+    return Letters(*(np.concatenate(parts) for parts in zip(*batches, strict=True)))
+
+
+def _read_batch(
+    texts: Sequence[str], offset: int, split_camel_case: bool
+) -> tuple[Ints, NDArray[np.uint8], NDArray[np.uint8], Hashes, Ints]:
+    texts = [text if len(text) <= _HEAD + _TAIL else text[:_HEAD] + text[-_TAIL:] for text in texts]
+    sizes = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
+    ends = np.cumsum(sizes)
+    codes = code_points(" ".join(texts) + " ")
+    classes, lower = tables()
+    kinds = classes.take(codes)
+    owners = np.repeat(np.arange(len(texts)), sizes)
+    counts = np.bincount(owners * len(Char) + kinds, minlength=len(texts) * len(Char)).reshape(-1, len(Char))
+
+    before = np.concatenate((kinds[-1:], kinds[:-1]))
+    starts = (before > Char.DIGIT.value) | (kinds == Char.WIDE.value) | (before == Char.WIDE.value)
+    if split_camel_case:
+        starts |= (kinds != before) & ((kinds != Char.LOWER.value) | (before != Char.UPPER.value))
+    inside = np.flatnonzero(kinds <= Char.DIGIT.value)
+    firsts = np.flatnonzero(starts[inside])
+    places = np.arange(len(inside)) - np.repeat(firsts, np.diff(firsts, append=len(inside)))
+    values = np.where(kinds[inside] == Char.DIGIT.value, np.uint16(ord("0")), lower.take(codes[inside]))
+    words = np.add.reduceat(values * _PLACES.take(places, mode="clip"), firsts, dtype=np.uint32)
+    return counts, kinds[ends - sizes], kinds[ends - 2], words, owners[inside[firsts]] + offset

@@ -1,0 +1,1 @@
+"""The learned part of hygiene: features, and the trees that read them."""

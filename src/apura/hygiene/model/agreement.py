@@ -1,0 +1,101 @@
+"""Features of woven blocks: which sources hold each, and how far each source is to be believed."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.contracts.article import Source
+from apura.hygiene.candidate import Candidate
+from apura.hygiene.letters import Floats
+from apura.hygiene.model.columns import Columns, matrix, shifted, windows
+from apura.hygiene.model.context import sequence_columns
+from apura.hygiene.model.text import Texts
+from apura.hygiene.overlap import Stream
+
+_CODES = {source: code for code, source in enumerate(Source)}
+_EXTRACTORS = (Source.TRAFILATURA, Source.NEWSPAPER4K, Source.READABILITY)
+
+
+class Agreement:
+    """`blocks` and `sources` hold text only."""
+
+    def __init__(
+        self, blocks: list[Candidate], sources: Mapping[Source, list[Candidate]], selected: Source
+    ) -> None:
+        self._blocks, self._selected = blocks, selected
+        stream = Stream([block.piece.text for block in blocks])
+        self.shares: dict[Source, Floats] = {}
+        """For each source, how much of each block it holds."""
+        self._page_scores = self._page_kept = np.full(len(blocks), -1.0)
+        for source, candidates in sources.items():
+            if source is Source.PAGE:
+                self._read_page(stream, candidates)
+            else:
+                self.shares[source] = stream.find_in(Stream([each.piece.text for each in candidates]))[0]
+        self._votes = np.mean([self.shares[each] for each in _EXTRACTORS if each in sources], axis=0)
+
+    def _read_page(self, stream: Stream, candidates: list[Candidate]) -> None:
+        # Of two copies of a text, the first is found.
+        ranked = sorted(candidates, key=lambda each: (not each.kept, not each.kept and -each.score))
+        self.shares[Source.PAGE], homes = stream.find_in(Stream([each.piece.text for each in ranked]))
+        found = np.array([each.score for each in ranked] + [-1.0])[homes]
+        own = [block.score if block.source is Source.PAGE else -1.0 for block in self._blocks]
+        self._page_scores = np.where(np.array(own) >= 0, own, found)
+        self._page_kept = stream.find_in(
+            Stream([each.piece.text for each in candidates if each.kept] or [""])
+        )[0]
+
+    def features(self, texts: Texts, words: Floats) -> NDArray[np.float32]:
+        votes = self._votes
+        # A rough first answer, which gives the sequence features a body to measure from.
+        rough = votes / (1 + np.exp(-words - 1)) * (1 - texts.linked) * (1 - texts.like_title**4)
+        rough = np.where(self._page_scores < 0, rough, 0.8 * self._page_scores + 0.2 * votes)
+        columns: Columns = {
+            **texts.columns,
+            **sequence_columns(texts, rough, words),
+            **self._sources(texts),
+            "words": words,
+            "votes": votes,
+            "page_score": self._page_scores,
+            "page_kept": self._page_kept,
+            "containers": [len(block.piece.containers) for block in self._blocks],
+            "from_start": np.arange(texts.count),
+            "from_end": np.arange(texts.count)[::-1],
+        }
+        for name, values in (
+            ("votes", votes),
+            ("words", words),
+            ("size", texts.sizes),
+            ("linked", texts.linked),
+        ):
+            columns[f"{name}-1"], columns[f"{name}+1"] = shifted(values, -1), shifted(values, 1)
+            columns[f"{name}_before"], columns[f"{name}_after"] = windows(values, 4)
+        return matrix(columns, texts.count)
+
+    def _sources(self, texts: Texts) -> Columns:
+        count = sum(source in self.shares for source in _EXTRACTORS)
+        columns: Columns = {
+            "extractors": count,
+            "source": [_CODES[block.source] for block in self._blocks],
+            "in_selected": self.shares[self._selected],
+            "unanimous": texts.sizes @ (self._votes > 0.9) / (texts.sizes @ (self._votes > 0.1) + 1),
+        }
+        for source in _EXTRACTORS:
+            shares = self.shares.get(source)
+            names = (
+                f"in_{source}",
+                f"{source}_size",
+                f"{source}_support",
+                f"{source}_before",
+                f"{source}_after",
+            )
+            if shares is None:
+                columns |= dict.fromkeys(names, -1)
+                continue
+            mass = shares * texts.sizes
+            total, running = mass.sum() + 1, np.cumsum(mass)
+            size = total / (self._votes @ texts.sizes + 1)
+            values = (shares, size, mass @ self._votes / total, (running - mass) / total, total - running)
+            columns |= dict(zip(names, values, strict=True))
+        return columns

@@ -1,0 +1,56 @@
+"""Named features, and the few operations along a sequence of blocks that they are made with."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.hygiene.letters import Flags, Floats, Ints
+
+Columns = dict[str, Any]
+"""Each is an array with a value for each block, or one number for them all."""
+
+
+def matrix(columns: Columns, length: int) -> NDArray[np.float32]:
+    table = np.empty((len(columns), length), np.float32)
+    for row, values in zip(table, columns.values(), strict=True):
+        row[:] = values
+    return table.T
+
+
+def shifted(values: NDArray[Any], step: int, fill: float = -1.0) -> Floats:
+    """Each block gets the value of the one `step` places after it."""
+    result = np.full(len(values), fill)
+    if step > 0:
+        result[:-step] = values[step:]
+    else:
+        result[-step:] = values[:step]
+    return result
+
+
+def windows(values: Floats, width: int) -> tuple[Floats, Floats]:
+    """The sums over the `width` blocks before each block, and over those after it."""
+    padding = np.zeros(width + 1)
+    running = np.cumsum(np.concatenate((padding, values, padding[1:])))
+    count = len(values)
+    before = running[width : width + count] - running[:count]
+    return before, running[2 * width + 1 :] - running[width + 1 : width + 1 + count]
+
+
+def neighbours(marked: Flags) -> tuple[Ints, Ints]:
+    """The nearest marked block before each block, or -1, and after it, or the count of blocks."""
+    count = len(marked)
+    places = np.concatenate(([-1], np.flatnonzero(marked), [count]))
+    seen = np.cumsum(marked)
+    return places[seen - marked], places[seen + 1]
+
+
+def pick(values: NDArray[Any], places: Ints, fill: float = -1.0) -> Floats:
+    """The values at places that `neighbours` gave."""
+    picked: Floats = np.concatenate((values, [fill]))[places]
+    return picked
+
+
+def group_sums(groups: Ints, values: NDArray[Any]) -> Floats:
+    """For each block, the sum over the blocks of its group."""
+    return np.bincount(groups, values)[groups].astype(np.float64, copy=False)

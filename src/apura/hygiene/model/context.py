@@ -1,0 +1,109 @@
+"""Second-pass features: what the first pass made of a block's neighbours and containers."""
+
+import numpy as np
+
+from apura.hygiene.layout import Zone
+from apura.hygiene.letters import Floats
+from apura.hygiene.model.columns import Columns, group_sums, neighbours, pick, shifted, windows
+from apura.hygiene.model.structure import Page
+from apura.hygiene.model.text import Texts
+
+
+def sequence_columns(texts: Texts, scores: Floats, words: Floats) -> Columns:
+    """What needs only the blocks' order."""
+    mass = scores * texts.sizes
+    running, total = np.cumsum(mass), mass.sum() + 1
+    doubted = np.cumsum(texts.sizes - mass)
+    places = np.arange(texts.count)
+    previous, following = neighbours((scores > 0.5) & (texts.plain > 60))
+    heading, next_heading = neighbours(texts.is_heading)
+    section = np.cumsum(texts.is_heading)
+    section_size = group_sums(section, texts.sizes)
+    inside, outside = texts.topicality(scores)
+    columns: Columns = {
+        "score": scores,
+        **{f"score{step:+}": shifted(scores, step) for step in (-2, -1, 1, 2)},
+        "body": total,
+        "best_score": scores.max(),
+        "body_before": running - mass,
+        "body_after": total - running,
+        "body_share_before": (running - mass) / total,
+        "since_body": np.where(previous < 0, 999, places - previous),
+        "until_body": np.where(following == texts.count, 999, following - places),
+        "doubted_since_body": doubted - (texts.sizes - mass) - pick(doubted, previous, 0),
+        "doubted_until_body": pick(doubted, following, doubted[-1]) - doubted,
+        "heading_score": pick(scores, heading),
+        "heading_words": pick(words, heading, 0),
+        "since_heading": places - heading,
+        "until_heading": next_heading - places,
+        "section_score": group_sums(section, mass) / section_size,
+        "section_size": section_size,
+        "section_linked": 1 - group_sums(section, texts.plain) / section_size,
+        "section_words": group_sums(section, words * texts.sizes) / section_size,
+        "words_of_body": words - (words * mass).sum() / total,
+        "on_topic": inside,
+        "on_topic_of_body": inside - (inside * mass).sum() / total,
+        "off_topic": outside,
+    }
+    for width in (4, 12):
+        before, after = windows(scores, width)
+        columns |= {f"scores_{width}_before": before, f"scores_{width}_after": after}
+    return columns
+
+
+def context_columns(page: Page, scores: Floats, words: Floats, labels: Floats) -> Columns:
+    return {
+        **sequence_columns(page.texts, scores, words),
+        **_group_scores(page, scores),
+        **_main_container(page, scores, labels),
+    }
+
+
+def _group_scores(page: Page, scores: Floats) -> Columns:
+    outline, sizes = page.outline, page.texts.sizes
+    mass = scores * sizes
+    held, held_sizes, total = outline.totals(mass), outline.totals(sizes), mass.sum() + 1
+    columns: Columns = {}
+    for level, group in enumerate(outline.groups):
+        columns[f"group{level}_score"] = (held[group] - mass + 0.5) / (held_sizes[group] - sizes + 1)
+        columns[f"group{level}_body"] = held[group] / total
+    for name, group in (("siblings", outline.groups[0]), ("path", page.paths), ("tag_path", page.tag_paths)):
+        own = group_sums(group, mass)
+        columns[f"{name}_score"] = own / group_sums(group, sizes)
+        columns[f"{name}_body"] = own / total
+    return columns
+
+
+def _main_container(page: Page, scores: Floats, labels: Floats) -> Columns:
+    """How a block stands to the deepest element that holds most of the likely body."""
+    outline, sizes = page.outline, page.texts.sizes
+    mass = scores**2 * sizes + 1e-6
+    shares = outline.totals(mass) / mass.sum()
+    main = int(np.flatnonzero((shares > 0.6) & ((outline.counts > 1) | (outline.indices == 0)))[-1])
+    holders = outline.holds(main)
+    shared = outline.nearest(holders)[outline.elements]
+    branch = outline.nearest(holders[outline.parents])[outline.elements]
+    forks, own = outline.down(outline.forks), labels[page.names]
+    summed, apart = outline.down(own), np.where(holders, 0, own)
+    depths = outline.depths[outline.elements]
+    zones = page.zones[outline.leaves] & ~page.zones[main]
+    story = outline.nearest(page.is_story)
+    foreign = Zone.NAVIGATION | Zone.ASIDE | Zone.FOOTER | Zone.FORM | Zone.DIALOG | Zone.CONTROL
+    return {
+        "main_share": shares[main],
+        "forks_above_main": forks[main] - forks[shared],
+        "forks_below_main": forks[outline.elements] - forks[shared],
+        "depth_below_main": depths - outline.depths[shared],
+        "depth_of_body": depths - (depths * mass).sum() / mass.sum(),
+        "side_of_main": np.where(shared == main, 0, np.sign(outline.elements - main)),
+        "branch_body": shares[branch],
+        "branch_count": outline.counts[branch],
+        "branch_score": outline.totals(scores * sizes)[branch] / (outline.totals(sizes)[branch] + 1),
+        "branch_labels": summed[outline.leaves] - summed[shared],
+        "branch_labels_lowest": outline.lowest(apart)[outline.leaves],
+        "labels_of_body": summed[outline.leaves] - (summed[outline.leaves] * mass).sum() / mass.sum(),
+        "foreign_zone": zones & foreign > 0,
+        "hidden_zone": zones & (Zone.HIDDEN | Zone.ARIA_HIDDEN | Zone.NOSCRIPT) > 0,
+        "story_body": np.where(story[outline.elements] > 0, shares[story[outline.elements]], -1),
+        "story_has_headline": outline.holds(outline.elements[page.headline])[story[outline.elements]],
+    }

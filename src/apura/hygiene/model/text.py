@@ -1,0 +1,110 @@
+"""Features of a block's own text, which need no tree around it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.contracts.blocks import BlockKind, MarkKind
+from apura.hygiene.layout import Piece
+from apura.hygiene.letters import Char, Floats, Hashes, read_letters
+from apura.hygiene.model.columns import Columns
+from apura.hygiene.model.tokens import word_bag
+
+_KINDS = {kind: code for code, kind in enumerate(BlockKind)}
+# An ideograph says about as much as this many letters more.
+_WIDE_EXTRA = 1.5
+
+
+class Texts:
+    """Pieces, measured once, beside the title and the description that they are compared with."""
+
+    def __init__(self, pieces: Sequence[Piece], title: str, description: str, origin: str) -> None:
+        self.count = count = len(pieces)
+        texts = [piece.text for piece in pieces]
+        letters = read_letters([*texts, title, description])
+        self.bag = word_bag(letters)
+        """The pieces' words, then the title's and the description's."""
+        mine = int(np.searchsorted(letters.owners, count))
+        self._words, self._owners = letters.words[:mine], letters.owners[:mine]
+        self._word_counts = np.bincount(self._owners, minlength=count)
+        repeats = Counter(texts)
+        measures = np.array([_measure(piece, origin) for piece in pieces], float).T
+        length, kind, level, links, anchors, lines, *marked = measures
+        shares = letters.counts[:count] / letters.counts[:count].sum(axis=1, keepdims=True)
+        self.sizes: Floats = length * (1 + _WIDE_EXTRA * shares[:, Char.WIDE])
+        self.linked: Floats = np.minimum(links / length, 1)
+        self.plain: Floats = self.sizes * (1 - self.linked)
+        self.is_heading = kind == _KINDS[BlockKind.HEADING]
+        self.levels = np.where(self.is_heading, level, 0)
+        last = letters.last[:count]
+        self.ends_sentence = ((last >= Char.STOP) & (last <= Char.EXCLAMATION)) | (last == Char.QUOTATION)
+        in_title, of_title = self._shared(letters.words[letters.owners == count])
+        in_description, of_description = self._shared(letters.words[letters.owners == count + 1])
+        self.like_title: Floats = in_title * np.sqrt(of_title)
+        self.columns: Columns = {
+            "size": self.sizes,
+            "plain": self.plain,
+            "kind": kind,
+            "level": level,
+            "linked": self.linked,
+            "anchored": anchors / length,
+            "lines": lines,
+            "repeated": [repeats[text] for text in texts],
+            "first": letters.first[:count],
+            "last": last,
+            "ends_sentence": self.ends_sentence,
+            "stops": letters.counts[:count, Char.STOP],
+            "word_length": length / (self._word_counts + 1),
+            "in_title": in_title,
+            "like_title": self.like_title,
+            "in_description": in_description,
+            "of_description": of_description,
+            **{name: values / length for name, values in zip(_MARKED, marked, strict=True)},
+            **{f"share_{char.name.lower()}": shares[:, char] for char in Char if char is not Char.WIDE},
+        }
+
+    def word_scores(self, table: NDArray[np.float32]) -> Floats:
+        return self.bag.scores(table)[: self.count]
+
+    def _shared(self, other: Hashes) -> tuple[Floats, Floats]:
+        """The share of each piece's words that are in `other`, and how much of `other` that makes."""
+        table = np.zeros(1 << 16, bool)
+        table[other >> 16] = True
+        found = np.bincount(self._owners, table.take(self._words >> 16), self.count)
+        return found / np.maximum(self._word_counts, 1), np.minimum(found / max(len(other), 1), 1)
+
+    def topicality(self, weights: Floats) -> tuple[Floats, Floats]:
+        """How much each piece's words recur in the other pieces that have weight, and in those that don't."""
+        slots = (self._words >> 17).astype(np.intp)
+        own = weights[self._owners]
+        inside = np.bincount(slots, own)[slots] - own
+        outside = np.bincount(slots)[slots] - 1 - inside
+        words = np.maximum(self._word_counts, 1)
+        return (
+            np.bincount(self._owners, np.minimum(inside, 1), self.count) / words,
+            np.bincount(self._owners, outside / (inside + outside + 1), self.count) / words,
+        )
+
+
+_MARKED = ("strong", "emphasis", "inner_links", "before_link", "after_link")
+
+
+def _measure(piece: Piece, origin: str) -> tuple[int, ...]:
+    length = len(piece.text)
+    strong = emphasis = inner = 0
+    before = after = length
+    for mark in piece.marks:
+        if mark.kind is MarkKind.LINK:
+            before, after = min(before, mark.start), length - mark.end
+            if origin and mark.href.startswith(origin):
+                inner += mark.end - mark.start
+        elif mark.kind is MarkKind.STRONG:
+            strong += mark.end - mark.start
+        elif mark.kind is MarkKind.EMPHASIS:
+            emphasis += mark.end - mark.start
+    return (
+        length, _KINDS[piece.kind], piece.level, piece.link_chars, piece.anchor_chars, piece.text.count("\n"),
+        strong, emphasis, inner, before, after,
+    )  # fmt: skip

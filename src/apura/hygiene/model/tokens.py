@@ -1,0 +1,47 @@
+"""Words and class names as slots in a table of learned weights. No token is written down by anyone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.hygiene.letters import Floats, Hashes, Ints, Letters, read_letters
+
+BITS = 17
+SLOTS = 1 << BITS
+
+
+@dataclass(frozen=True, slots=True)
+class Bag:
+    """A sparse matrix with a row for each text and a column for each slot."""
+
+    rows: Ints
+    slots: Hashes
+    scales: Floats
+    """A factor for each row, so that a long text does not outshout a short one."""
+
+    def scores(self, weights: NDArray[np.float32]) -> Floats:
+        return np.bincount(self.rows, weights.take(self.slots), len(self.scales)) * self.scales
+
+
+def _bag(rows: Ints, hashes: Hashes, count: int) -> Bag:
+    slots = (hashes ^ (hashes >> 15)) * np.uint32(0x85EBCA6B) >> (32 - BITS)
+    return Bag(rows, slots, 1 / np.sqrt(np.bincount(rows, minlength=count) + 1))
+
+
+def _pairs(letters: Letters) -> Hashes:
+    """Each word with the one before it, or with the start of its text."""
+    words, owners = letters.words, letters.owners
+    before = np.ones_like(words)
+    before[1:] = np.where(owners[1:] == owners[:-1], words[:-1], 1)
+    pairs: Hashes = (before ^ (before >> 13)) * np.uint32(0xC2B2AE35) + words
+    return pairs
+
+
+def word_bag(letters: Letters) -> Bag:
+    rows = np.concatenate((letters.owners, letters.owners))
+    return _bag(rows, np.concatenate((letters.words, _pairs(letters))), len(letters.counts))
+
+
+def label_bag(labels: list[str]) -> Bag:
+    return word_bag(read_letters(labels, split_camel_case=True))

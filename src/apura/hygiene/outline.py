@@ -1,0 +1,78 @@
+"""A layout's element tree as arrays, with the sums over it that features need."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.hygiene.layout import Layout
+from apura.hygiene.letters import Flags, Floats, Ints
+
+
+class Outline:
+    def __init__(self, layout: Layout) -> None:
+        self.parents: Ints = np.array(layout.parents)
+        self.ends: Ints = np.array(layout.ends)
+        self.elements: Ints = np.array([piece.element for piece in layout.pieces], np.intp)
+        self.leaves: Ints = np.array([piece.leaf for piece in layout.pieces], np.intp)
+        self.indices = np.arange(len(self.parents))
+        self.counts = self.totals(np.ones(len(self.elements)))
+        """How many pieces each element holds."""
+
+    def totals(self, values: Floats) -> Floats:
+        """For each element, the sum of a value over the pieces in it."""
+        running = np.cumsum(np.bincount(self.elements + 1, values, len(self.parents) + 1))
+        return np.maximum(running[self.ends] - running[:-1], 0.0)
+
+    def down(self, values: Floats | Flags) -> Floats:
+        """For each element, the sum of a value over it and its ancestors."""
+        return np.cumsum(values - np.bincount(self.ends, values, len(self.parents) + 1)[:-1])
+
+    def lowest(self, values: Floats) -> Floats:
+        """For each element, the least of a value over it and its ancestors."""
+        jumps = self.parents
+        while jumps.any():
+            values, jumps = np.minimum(values, values[jumps]), jumps[jumps]
+        return np.minimum(values, values[0])
+
+    def nearest(self, marked: Flags) -> Ints:
+        """For each element, the nearest marked one among it and its ancestors, else the body."""
+        jumps = np.where(marked, self.indices, self.parents)
+        while not np.array_equal(further := jumps[jumps], jumps):
+            jumps = further
+        return jumps
+
+    def holds(self, element: int) -> Flags:
+        """Which elements are this one or its ancestors."""
+        holders: NDArray[np.bool_] = (self.indices <= element) & (self.ends > element)
+        return holders
+
+    @cached_property
+    def forks(self) -> Flags:
+        """The elements that are more than wrappers: no one child holds all their pieces."""
+        wrappers = np.zeros(len(self.parents), bool)
+        wrappers[self.parents[1:][self.counts[1:] == self.counts[self.parents[1:]]]] = True
+        forks: Flags = ~wrappers & (self.counts > 1)
+        return forks
+
+    @cached_property
+    def groups(self) -> list[Ints]:
+        """For each piece, its three nearest forks."""
+        nearest = self.nearest(self.forks)
+        groups = [nearest[self.elements]]
+        for _ in range(2):
+            groups.append(nearest[self.parents[groups[-1]]])
+        return groups
+
+    @cached_property
+    def depths(self) -> Floats:
+        return self.down(np.ones(len(self.parents)))
+
+    @cached_property
+    def shared_depths(self) -> Floats:
+        """For each piece, the depth of the element that it shares with the piece before."""
+        before = np.concatenate(([0], self.elements[:-1]))
+        low, high = np.minimum(before, self.elements), np.maximum(before, self.elements)
+        while (outside := self.ends[low] <= high).any():
+            low = np.where(outside, self.parents[low], low)
+        return self.depths[low]

@@ -1,0 +1,78 @@
+"""Finds the text of one source in another, whatever their spacing, punctuation and block boundaries."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.hygiene.letters import Char, Floats, Ints, code_points, tables
+
+# About four words. An ideograph is written twice, as it says about as much as two or three letters.
+_RUN = 16
+
+
+class Stream:
+    """The letters and digits of some texts, end to end."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        classes, lower = tables()
+        codes = code_points(" ".join(texts) + " ")
+        kinds = classes[codes]
+        copies = (kinds <= Char.DIGIT.value).astype(np.uint8) + (kinds == Char.WIDE.value)
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
+        self.sizes: Ints = np.add.reduceat(copies, np.cumsum(lengths) - lengths, dtype=np.intp)
+        self._ends = np.cumsum(self.sizes)
+        self._letters = np.repeat(lower[codes], copies)
+
+    @cached_property
+    def keys(self) -> list[bytes]:
+        """Equal for texts that are equal in their letters and digits."""
+        data, ends = self._letters.tobytes(), (self._ends * 2).tolist()
+        return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+    @cached_property
+    def _runs(self) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+        """The hash of every run of letters, sorted, and where each starts."""
+        hashes, width = self._letters.astype(np.uint32), 1
+        while width < _RUN:
+            hashes = (hashes[:-width] ^ (hashes[:-width] >> 15)) * np.uint32(0x9E3779B1 + 2 * width) + hashes[
+                width:
+            ]
+            width *= 2
+        # Sorting hash and place as one number is stable, and several times faster than argsort.
+        packed = hashes.astype(np.uint64) << np.uint64(32)
+        packed |= np.arange(len(hashes), dtype=np.uint64)
+        packed.sort()
+        return (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.int32)
+
+    def find_in(self, other: "Stream") -> tuple[Floats, Ints]:
+        """For each text, the share of it that is in `other`, and the text there that holds its end, or -1."""
+        shares, homes = np.zeros(len(self.sizes)), np.full(len(self.sizes), -1)
+        starts, targets = self._shared_runs(other)
+        if len(starts):
+            edges = np.zeros(len(self._letters) + 1, np.int8)
+            edges[starts] = 1
+            edges[starts + _RUN] -= 1
+            covered = np.concatenate(([0], np.cumsum(np.cumsum(edges, dtype=np.int8) > 0, dtype=np.int32)))
+            shares = (covered[self._ends] - covered[self._ends - self.sizes]) / np.maximum(self.sizes, 1)
+            last = (np.searchsorted(starts, self._ends - _RUN, side="right") - 1).clip(min=0)
+            # A text shorter than a run is found only by a run that reaches into the next text.
+            last += (starts[last] + _RUN <= self._ends - self.sizes) & (last < len(starts) - 1)
+            places = targets[last] + (self._ends - 1 - starts[last]).clip(0, _RUN - 1)
+            homes = np.where(shares > 0, np.searchsorted(other._ends, places, side="right"), -1)
+        equals = {key: index for index, key in reversed(list(enumerate(other.keys))) if key}
+        for index in np.flatnonzero(shares < 1).tolist():
+            if (home := equals.get(self.keys[index])) is not None:
+                shares[index], homes[index] = 1.0, home
+        return shares, homes
+
+    def _shared_runs(self, other: "Stream") -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Where the runs in both start here, in order, and there."""
+        (mine, starts), (theirs, targets) = self._runs, other._runs
+        places = np.full(len(mine), -1, np.int32)
+        if len(theirs):
+            found = np.searchsorted(theirs, mine).clip(max=len(theirs) - 1)
+            places[starts] = np.where(theirs[found] == mine, targets[found], -1)
+        shared = np.flatnonzero(places >= 0).astype(np.int32)
+        return shared, places[shared]

@@ -1,0 +1,74 @@
+"""Decides on every block of a page."""
+
+from dataclasses import dataclass
+
+from apura.contracts.article import Source
+from apura.hygiene.candidate import Candidate, Reason
+from apura.hygiene.document import Document, read_declared_body
+from apura.hygiene.figures import with_figures
+from apura.hygiene.layout import Layout, Zone
+from apura.hygiene.model.scoring import Scored, score_page
+from apura.hygiene.model.structure import Page
+from apura.hygiene.model.weights import Weights
+from apura.hygiene.overlap import Stream
+
+_HIDDEN = Zone.HIDDEN | Zone.DIALOG | Zone.NOSCRIPT
+_NAVIGATION = Zone.NAVIGATION | Zone.FOOTER | Zone.CONTROL
+
+
+@dataclass(frozen=True)
+class JudgedPage:
+    document: Document
+    page: Page
+    scored: Scored
+    candidates: list[Candidate]
+    shown: float
+    """The share of the body declared in JSON-LD that the page shows, or -1."""
+
+
+def judge_page(document: Document, weights: Weights) -> JudgedPage:
+    page = Page(document)
+    scored = score_page(page, weights)
+    layout = document.layout
+    decisions = zip(layout.pieces, scored.scores.round(3).tolist(), scored.kept.tolist(), strict=True)
+    texts = [
+        Candidate(piece, Source.PAGE, score, Reason.BODY if kept else _why_not(layout, index))
+        for index, (piece, score, kept) in enumerate(decisions)
+    ]
+    shown = float(document.declared.find_in(document.stream)[0][0]) if document.declared_body else -1.0
+    if 0 <= shown < 0.1 and (declared := _declared_instead(document, scored)):
+        return JudgedPage(document, page, scored, _displaced(texts, declared, page.headline), shown)
+    return JudgedPage(document, page, scored, with_figures(layout, page, texts), shown)
+
+
+def declared_candidates(document: Document) -> list[Candidate]:
+    pieces = read_declared_body(document).pieces
+    return [Candidate(piece, Source.PAGE, 1.0, Reason.DECLARED_BODY) for piece in pieces]
+
+
+def _why_not(layout: Layout, index: int) -> Reason:
+    """The model weighs everything at once. This names the plainest thing against the piece."""
+    piece = layout.pieces[index]
+    zones = layout.zones[piece.leaf]
+    if zones & _HIDDEN:
+        return Reason.HIDDEN
+    if zones & _NAVIGATION:
+        return Reason.NAVIGATION
+    return Reason.LINKS if 2 * piece.link_chars > len(piece.text) else Reason.BOILERPLATE
+
+
+def _declared_instead(document: Document, scored: Scored) -> list[Candidate]:
+    """The JSON-LD body of a page that a script was to fill, if it has more to say than the page."""
+    declared = declared_candidates(document)
+    texts = [candidate.piece.text for candidate in declared]
+    # The check on the raw body fails where its markup hides that the page shows the same words.
+    if not texts or Stream([" ".join(texts)]).find_in(document.stream)[0][0] > 0.2:
+        return []
+    return declared if sum(map(len, texts)) > (scored.scores * scored.texts.sizes).sum() else []
+
+
+def _displaced(texts: list[Candidate], declared: list[Candidate], headline: int) -> list[Candidate]:
+    for candidate in texts:
+        if candidate.kept:
+            candidate.reason = Reason.BOILERPLATE
+    return [*texts[: headline + 1], *declared, *texts[headline + 1 :]]

@@ -1,0 +1,56 @@
+"""Labelled pages, segmented once for all the models."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from apura.contracts.article import Article, Source
+from apura.hygiene.document import Document, read_extractor, read_page
+from apura.hygiene.layout import Piece
+from apura.hygiene.letters import Floats
+from apura.hygiene.overlap import Stream
+from apura.hygiene.parsing import parse
+from training.hygiene.corpus import PORTALS, fold_of
+from training.hygiene.gold import Row, targets
+
+# Model-written pages are easier and more alike than real ones.
+WRITTEN_WEIGHT = 0.4
+
+
+@dataclass
+class Example:
+    row: Row
+    page: Document
+    extractors: list[Document]
+
+    @property
+    def fold(self) -> int:
+        return fold_of(self.row)
+
+    @property
+    def is_written(self) -> bool:
+        return self.row["set"] == PORTALS
+
+    @property
+    def verdict(self) -> str:
+        return self.row.get("verdict", "article")
+
+    def targets(self, pieces: list[Piece]) -> tuple[Floats, Floats]:
+        votes = None
+        if "body" not in self.row and self.extractors:
+            stream = Stream([piece.text for piece in pieces])
+            votes = np.mean([stream.find_in(each.stream)[0] > 0.5 for each in self.extractors], axis=0)
+        wanted, weights = targets(self.row, pieces, votes)
+        return wanted, weights * (WRITTEN_WEIGHT if self.is_written else 1)
+
+
+def examples_of(rows: Iterable[Row]) -> list[Example]:
+    examples = []
+    for row in rows:
+        article = Article(url=row["url"], selected_extractor=Source.PAGE, **row.pop("outputs"))
+        page = read_page(parse(row.pop("html")), article.url)
+        extractors = (read_extractor(article, source) for source in Source if source is not Source.PAGE)
+        if page.texts:
+            examples.append(Example(row, page, [each for each in extractors if each.texts]))
+    return examples

@@ -1,0 +1,64 @@
+"""Turns a page's gold text or snippets into a target and a weight for each block."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from apura.hygiene.layout import Piece
+from apura.hygiene.letters import Floats
+from apura.hygiene.overlap import Stream
+
+Row = dict[str, Any]
+
+# Where only snippets are labelled, what the three extractors agree on fills in, at this weight.
+AGREED_WEIGHT = 0.35
+
+
+def targets(row: Row, pieces: list[Piece], votes: Floats | None = None) -> tuple[Floats, Floats]:
+    """`votes` is the share of extractors that keep each piece."""
+    texts = [piece.text for piece in pieces]
+    stream = Stream(texts)
+    if "body" in row:
+        shares = stream.find_in(Stream(row["body"].split("\n")))[0]
+        wanted, trust = np.clip((shares - 0.3) / 0.4, 0, 1), np.ones(len(texts))
+    else:
+        wanted, trust = _from_snippets(row, texts, np.full(len(texts), 0.5) if votes is None else votes)
+    _settle_copies(pieces, stream, wanted, trust)
+    wanted[stream.find_in(Stream([row.get("title") or ""]))[0] > 0.9] = 0
+    # A stray word or rule between two paragraphs says nothing either way.
+    trust[stream.sizes == 0] = 0
+    # Each page counts alike, and a block for nearly its length, as in the score.
+    sizes = (stream.sizes + 20.0) ** 0.8
+    return wanted, trust * sizes / max((sizes * wanted).sum(), 500) * 25
+
+
+def _from_snippets(row: Row, texts: list[str], votes: Floats) -> tuple[Floats, Floats]:
+    wanted = (votes > 0.5).astype(float)
+    trust = np.where((votes < 0.1) | (votes > 0.9), AGREED_WEIGHT, 0.0)
+    lines = [" ".join(text.split()) for text in texts]
+    for snippets, value in ((row["must_have"], 1), (row["must_not"], 0)):
+        for snippet in snippets:
+            snippet = " ".join(snippet.split())
+            holders = [n for n, line in enumerate(lines) if snippet in line]
+            if value and len(holders) > 1:
+                holders = [max(holders, key=lambda n: votes[n])]
+            wanted[holders], trust[holders] = value, 1.5
+    return wanted, trust
+
+
+def _settle_copies(pieces: list[Piece], stream: Stream, wanted: Floats, trust: Floats) -> None:
+    """Gold cannot say which copy of a text it means: a linked copy is a menu, a far one is in doubt."""
+    copies = defaultdict(list)
+    for index in np.flatnonzero(wanted > 0.5):
+        copies[stream.keys[index]].append(index)
+    is_single = np.zeros(len(pieces))
+    is_single[[same[0] for same in copies.values() if len(same) == 1]] = 1
+    company = np.convolve(np.pad(is_single, 2), [1, 2, 0, 2, 1], "valid")
+    for same in copies.values():
+        linked = {n: pieces[n].link_chars > 0.8 * len(pieces[n].text) for n in same}
+        best = max(same, key=lambda n: (not linked[n], company[n]))
+        for index in same:
+            if index != best and (linked[index] > linked[best] or company[index] < 2):
+                wanted[index] = 0
+                trust[index] *= linked[index] or stream.sizes[index] < 60

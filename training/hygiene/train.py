@@ -1,0 +1,23 @@
+"""The stages of training, in the order in which they depend on each other."""
+
+import sys
+import time
+from pathlib import Path
+
+from training.hygiene.blocks import train_blocks
+from training.hygiene.corpus import PORTALS, TRAIN, read_pages
+from training.hygiene.examples import Example, examples_of
+from training.hygiene.folds import Folds
+from training.hygiene.merging import train_merge
+from training.hygiene.verdicts import train_verdicts
+
+
+def load_examples(shared: Path, sets: tuple[str, ...] = (*TRAIN, PORTALS)) -> list[Example]:
+    return [example for name in sets for example in examples_of(read_pages(shared, name))]
+
+
+def train(shared: Path, folds: Folds) -> None:
+    examples = load_examples(shared)
+    for stage in (train_blocks, train_merge, train_verdicts):
+        print(f"{time.process_time():4.0f} s  {stage.__name__}", file=sys.stderr)
+        stage(examples, folds)
