@@ -6,14 +6,13 @@ No model is called. Requests are the real ones, and each answer is the right one
 """
 
 import argparse
-import importlib.util
 import json
+import runpy
 from collections import Counter
 from itertools import chain, groupby, islice
 from pathlib import Path
+from types import SimpleNamespace
 
-import trafilatura
-from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 import apura
@@ -24,35 +23,25 @@ from apura.hygiene.llm import questions
 from apura.hygiene.llm.answer import Corrections, changes
 from apura.hygiene.llm.revision import revise
 from apura.hygiene.llm.view import views
-from apura.language.encoder import fetch
-from training.datasets import read_set
+from apura.hygiene.model.weights import SHIPPED
+from training.hygiene.corpus import CORE, TRAIN, fold_of, read_pages
+from training.hygiene.folds import Folds
 
 INPUT_PRICE, OUTPUT_PRICE = 0.10, 0.50
 CHAT_TEMPLATE_TOKENS = 12
+# One made for English chat, and one for a hundred languages.
+TOKENIZERS = {
+    "SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "XLM-R": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
 MODEL = ModelConfig(provider="openai", model="gpt-6-luna")
 # The cheapest rewrite there can be: a one-line prompt, and an answer with no markup added.
 REWRITE_PROMPT = "Rewrite this article as clean Markdown. Leave out all that is not the article."
 
 
-def load_tokenizers():
-    return {
-        "SmolLM2": Tokenizer.from_file(
-            hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
-        ),
-        "XLM-R": Tokenizer.from_file(str(fetch() / "tokenizer.json")),
-    }
-
-
-def load_scorer(shared):
-    spec = importlib.util.spec_from_file_location("score_pages", Path(shared, "score_pages.py"))
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def micro_usd(tokenizer, sent, answered):
     def count(text):
-        return len(tokenizer.encode(text, add_special_tokens=False).ids)
+        return len(tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids)
 
     return (count(sent) + CHAT_TEMPLATE_TOKENS) * INPUT_PRICE + count(answered) * OUTPUT_PRICE
 
@@ -92,9 +81,11 @@ def right_answer(view, gold, scorer):
     )
 
 
-def measure(page, tokenizers, scorer):
+def measure(page, weights, tokenizers, scorer):
     """The page's costs under each tokenizer, and its scores before and after the right answer."""
-    cleaned = apura.clean({"url": page.get("url"), "selected_extractor": "page", "html": page["html"]})
+    cleaned = apura.clean(
+        {"url": page["url"], "selected_extractor": "page", "html": page["html"]}, weights=weights
+    )
     shown = views(cleaned, MODEL)
     gold = f" {' '.join(scorer.tokens(page.get('body')))} "
     answers = [right_answer(view, gold, scorer) for view in shown]
@@ -102,7 +93,7 @@ def measure(page, tokenizers, scorer):
         (billed_text(question), json.dumps(answer.model_dump()))
         for question, answer in zip(questions(cleaned, MODEL), answers, strict=True)
     ]
-    text = trafilatura.extract(page["html"], url=page.get("url"), include_comments=False) or ""
+    text = (page["outputs"].get("trafilatura") or {}).get("text") or ""
     totals = Counter(pages=1, unsure=cleaned.unsure)
     for name, tokenizer in tokenizers.items():
         cost = sum(micro_usd(tokenizer, *exchange) for exchange in exchanges)
@@ -119,19 +110,21 @@ def measure(page, tokenizers, scorer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared")
-    parser.add_argument("--sets", nargs="+", default=["wcxb", "fundus", "fundus_eval"])
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--sets", nargs="+", default=CORE)
     parser.add_argument("--every", type=int, default=1, help="take one page in so many")
     options = parser.parse_args()
-    tokenizers, scorer = load_tokenizers(), load_scorer(options.shared)
-    for tokenizer in tokenizers.values():
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-    pages = chain.from_iterable(read_set(options.shared, f"pages-{name}") for name in options.sets)
+    tokenizers = {name: Tokenizer.from_pretrained(hub).compile() for name, hub in TOKENIZERS.items()}
+    scorer = SimpleNamespace(**runpy.run_path(str(options.shared / "score_pages.py")))
+    folds = Folds(shipped=None)
+    if not folds.are_trained:
+        parser.error("run `python -m training.hygiene` first: each page is read by weights that never saw it")
+    pages = chain.from_iterable(read_pages(options.shared, name) for name in options.sets)
     totals, scores = Counter(), []
     for page in islice(pages, 0, None, options.every):
+        weights = folds.held_out[fold_of(page)] if page["set"] in TRAIN else SHIPPED
         try:
-            costs, score = measure(page, tokenizers, scorer)
+            costs, score = measure(page, weights, tokenizers, scorer)
         except apura.ApuraError:
             totals["refused"] += 1
             continue

@@ -132,6 +132,8 @@ class Gateway:
 
         model = call.request.model
         deadline = time.monotonic() + model.deadline
+        # An attempt with no time to finish would only lose its reservation.
+        last_start = model.deadline - min(model.timeout, model.deadline) / 4
         jitter = tenacity.wait_random_exponential(multiplier=BACKOFF_SECONDS, max=20)
 
         def last(state: tenacity.RetryCallState) -> Failure:
@@ -142,7 +144,7 @@ class Gateway:
         return tenacity.Retrying(
             retry=tenacity.retry_if_result(lambda each: isinstance(each, Failure) and each.kind in TRANSIENT),
             wait=lambda state: last(state).retry_after + jitter(state),
-            stop=tenacity.stop_after_attempt(model.max_attempts) | tenacity.stop_before_delay(model.deadline),
+            stop=tenacity.stop_after_attempt(model.max_attempts) | tenacity.stop_before_delay(last_start),
             sleep=self._pause,
             retry_error_callback=last,
         )(self._attempt, call, deadline, attempts)

@@ -11,7 +11,6 @@ _ENDINGS = {
     "max_tokens": FailureKind.TRUNCATED,
     "model_context_window_exceeded": FailureKind.TRUNCATED,
     "refusal": FailureKind.REFUSED,
-    "schema_enforcement_failed": FailureKind.INVALID_ANSWER,
 }
 
 

@@ -64,4 +64,6 @@ def finished(text: str, reason: object, normal: str, kinds: Mapping[str, Failure
         raise TypeError("the answer is not text")
     if reason == normal:
         return text
-    return Failure(kinds.get(str(reason), FailureKind.BAD_RESPONSE), f"the model stopped with {reason}", text)
+    # An ending that we do not know was paid for, and would recur; no ending at all is a broken response.
+    kind = kinds.get(str(reason), FailureKind.INVALID_ANSWER) if reason else FailureKind.BAD_RESPONSE
+    return Failure(kind, f"the model stopped with {reason}", text)

@@ -14,7 +14,6 @@ _REFUSALS = (
 )
 _ENDINGS = {
     "MAX_TOKENS": FailureKind.TRUNCATED,
-    "MALFORMED_RESPONSE": FailureKind.INVALID_ANSWER,
     **dict.fromkeys(_REFUSALS, FailureKind.REFUSED),
 }
 

@@ -9,7 +9,6 @@ from apura.gateway.schemas import Schema
 _ENDINGS = {
     "length": FailureKind.TRUNCATED,
     "content_filter": FailureKind.REFUSED,
-    "tool_calls": FailureKind.INVALID_ANSWER,
     "error": FailureKind.SERVER_ERROR,
     "aborted": FailureKind.SERVER_ERROR,
     "insufficient_system_resource": FailureKind.SERVER_ERROR,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from apura.contracts.base import Contract
 from apura.contracts.blocks import Block, BlockKind, Mark, MarkKind, Verdict
@@ -33,6 +33,8 @@ class Mend(Contract):
 
 
 class Corrections(Contract):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     drop: list[str] = Field(max_length=200)
     restore: list[str] = Field(max_length=200)
     meta: list[str] = Field(max_length=20)

@@ -19,7 +19,7 @@ SURE = 0.9
 _FURNITURE = 0.98
 """From this certainty a dropped block is hidden, unless it interrupts the article."""
 _INTERRUPTION = 2
-_SURE_BYTES, _DOUBT_BYTES, _LABEL_BYTES, _METADATA_BYTES = 44, 200, 30, 200
+_SURE_BYTES, _LABEL_BYTES, _METADATA_BYTES = 44, 30, 200
 _RIVALS, _LEAST_RIVAL_SCORE = 4, 0.05
 _ANSWER_TOKENS, _TOKENS_A_LINE, _TOKENS_A_REPAIR = 120, 3, 70
 _SIGNS = {BlockKind.HEADING: "# ", BlockKind.ROW: "| ", BlockKind.IMAGE: "IMG ", BlockKind.CAPTION: "CAP "}
@@ -108,15 +108,12 @@ def _lines(cleaned: Cleaned, tokens: int) -> Iterator[Line]:
         )
         gap = f"({hidden} dropped)\n" if hidden else ""
         links = dict(_links(number, block, site)) if block.kept else {}
-        if damaged:
-            # A block too long for one window is continued in the next, under the same ID.
-            for piece in pieces(text.replace("\n", "\\n"), tokens - 16):
-                yield Line(number, block, f"{gap}{state}{_one_line(piece)}", True, links)
-                gap, links = "", {}
-        else:
-            text = text or block.src.rpartition("/")[2]
-            shown = _short(text, _DOUBT_BYTES if doubted else _SURE_BYTES)
-            yield Line(number, block, f"{gap}{state}{shown}", False, links)
+        text = text or block.src.rpartition("/")[2]
+        # A block too long for one window is continued in the next, under the same ID.
+        whole = pieces(_one_line(text), tokens - 16) if damaged or doubted else None
+        for piece in whole or [_short(text, _SURE_BYTES)]:
+            yield Line(number, block, f"{gap}{state}{piece}", damaged, links)
+            gap, links = "", {}
 
 
 def _shown(blocks: Sequence[Block]) -> Iterator[tuple[int, Block]]:
@@ -162,4 +159,4 @@ def _short(text: str, size: int) -> str:
 
 def _one_line(text: str) -> str:
     """No text can begin a line, and so pass for a block or a part of the data."""
-    return " ".join(text.splitlines())
+    return "\\n".join(text.splitlines())
