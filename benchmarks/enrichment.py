@@ -1,4 +1,4 @@
-"""Sentiment, tags and their speed, all through `enrich`: `python -m benchmarks.enrichment ../shared [PART…]`."""
+"""Sentiment, tags and speed of `enrich`: `python -m benchmarks.enrichment ../shared [PART…]`."""
 
 import json
 import statistics
@@ -116,7 +116,7 @@ def tags(shared: Path) -> None:
 
 
 def speed(shared: Path) -> None:
-    """Real articles, each with its most frequent name as the entity, and its mentions found as by the gate."""
+    """Real articles, each with its most frequent name as the entity. The gate has found the mentions."""
     costs = []
     for row in islice(read_set(shared, "pages-fundus_eval"), 80):
         cleaned = Cleaned.from_text(row["body"], row.get("title"))
@@ -129,9 +129,7 @@ def speed(shared: Path) -> None:
         enrich(cleaned, profile)
         costs.append(1000 * (time.process_time() - start))
     warm = costs[1:]
-    print(
-        f"enrich, CPU ms: first call {costs[0]:.0f}, then mean {statistics.mean(warm):.1f}, most {max(warm):.1f}"
-    )
+    print(f"enrich, CPU ms: first {costs[0]:.0f}, mean {statistics.mean(warm):.1f}, most {max(warm):.1f}")
 
 
 if __name__ == "__main__":

@@ -8,15 +8,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from apura.enrichment.sentence import LABELS, Marked
+from apura.language.encoder.pieces import END, PADDING, START
 from apura.language.encoder.quantise import DEPTH, WIDTH, Arrays, Checkpoint, quantise_layers
 from apura.language.encoder.transformer import read_layers
-from apura.language.encoder.vocabulary import END, START, vocabulary
+from apura.language.encoder.vocabulary import vocabulary
 
 # Nine layers fill the package's share of weights, and the frozen ones keep the languages aligned.
 FROZEN = 3
 HEADS = 12
 DROPOUT = 0.1
-PADDING = 1
 
 
 def padded_length(sentence: Marked) -> int:

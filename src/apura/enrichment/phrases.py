@@ -1,4 +1,4 @@
-"""Finds the noun phrases of a text with a small learned tagger, which needs no list of any language's words."""
+"""Finds the noun phrases of a text with a small learned tagger, in any of the encoder's languages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from apura.language.encoder.vocabulary import UNKNOWN, vocabulary
+from apura.language.encoder.pieces import UNKNOWN
+from apura.language.encoder.vocabulary import vocabulary
 from apura.language.segment import Span, word_breaks
 
 WEIGHTS = Path(__file__).with_name("weights") / "phrases.npz"

@@ -14,7 +14,7 @@ def command() -> None:
 def fetch() -> None:
     """Download and prepare the encoder now, so that later runs need no network.
 
-    It is a 476 MB download, once, and takes 125 MB on disk. APURA_CACHE moves the cache, HF_ENDPOINT names
+    It is a 476 MB download, once, and takes 145 MB on disk. APURA_CACHE moves the cache, HF_ENDPOINT names
     a mirror, and APURA_ENCODER a folder that already holds the files.
     """
     from apura.language import encoder

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -13,7 +15,9 @@ ENCODER_VERSION = "minilm-l12-int8-1"
 
 WORDS = "words.npy"
 LAYERS = "layers.npz"
-PREPARED = (hub.TOKENIZER.name, WORDS, LAYERS)
+PIECES = "pieces.npy"
+PIECE_INDEX = "pieces.npz"
+PREPARED = (hub.TOKENIZER.name, PIECES, PIECE_INDEX, WORDS, LAYERS)
 
 downloads_allowed: ContextVar[bool] = ContextVar("downloads_allowed", default=True)
 
@@ -40,8 +44,15 @@ def fetch() -> Path:
     return home
 
 
-def damaged(path: Path) -> ApuraError:
-    return _unavailable(f"the encoder's file {path} is damaged: delete its folder")
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Names a damaged file for what it is."""
+    from zipfile import BadZipFile
+
+    try:
+        yield
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise _unavailable(f"the encoder is damaged ({error}): delete {folder}") from error
 
 
 def _unavailable(cause: str) -> ApuraError:
@@ -75,9 +86,10 @@ def _home() -> Path:
 
 
 def _prepare(home: Path, named: Path | None) -> None:
-    """Fills a draft folder and renames it, so a kill leaves no half of an encoder; others wait for the lock."""
+    """Fills a draft folder and renames it, so a kill leaves no half encoder. Others wait for the lock."""
     from filelock import FileLock
 
+    from apura.language.encoder.pieces import write_pieces
     from apura.language.encoder.quantise import convert
 
     downloads, draft = home.with_suffix(".download"), home.with_suffix(".draft")
@@ -92,6 +104,7 @@ def _prepare(home: Path, named: Path | None) -> None:
             for file in (hub.TOKENIZER, hub.CHECKPOINT)
         )
         shutil.copyfile(tokenizer, draft / hub.TOKENIZER.name)
+        write_pieces(tokenizer, draft / PIECES, draft / PIECE_INDEX)
         convert(checkpoint, draft / WORDS, draft / LAYERS)
         for name in PREPARED:
             with (draft / name).open("r+b") as stream:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apura.language.encoder.cache import LAYERS, damaged, fetch
+from apura.language.encoder.cache import LAYERS, fetch, reading
+from apura.language.encoder.pieces import END, START
 from apura.language.encoder.quantise import DEPTH, Arrays
-from apura.language.encoder.vocabulary import END, START, vocabulary
+from apura.language.encoder.vocabulary import vocabulary
 
 GRAPH = Path(__file__).with_name("weights") / "graph.onnx"
 
@@ -48,12 +48,9 @@ class Transformer:
 
 
 def read_layers() -> Arrays:
-    path = fetch() / LAYERS
-    try:
-        with np.load(path) as arrays:
-            return dict(arrays)
-    except (OSError, ValueError, EOFError, BadZipFile) as error:
-        raise damaged(path) from error
+    folder = fetch()
+    with reading(folder), np.load(folder / LAYERS) as arrays:
+        return dict(arrays)
 
 
 @cache
