@@ -96,14 +96,11 @@ def compare(folder, options):
     for name, run in runs.items():
         print(f"{name:20} {run.row(count)}")
     peer, ours, rerun, many = runs.values()
+    print(f"against Trafilatura: {ours.faster_than(peer)}")
+    print(f"rerun: {rerun.faster_than(ours)}")
     print(
-        f"against Trafilatura: {peer.wall / ours.wall:.2f}× by wall time, {peer.cpu / ours.cpu:.2f}× by CPU time"
-    )
-    print(
-        f"rerun: {ours.wall / rerun.wall:.1f}× faster by wall time, {ours.cpu / rerun.cpu:.1f}× by CPU time"
-    )
-    print(
-        f"50 profiles against one: {many.worker_cpu / ours.worker_cpu:.2f}× the workers' CPU, {many.cpu / ours.cpu:.2f}× with storage"
+        f"50 profiles against one: {many.worker_cpu / ours.worker_cpu:.2f}× the workers' CPU, "
+        f"{many.cpu / ours.cpu:.2f}× with storage"
     )
 
 

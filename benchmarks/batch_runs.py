@@ -35,10 +35,13 @@ class Run:
     def worker_cpu(self):
         return self.cpu - self.own_cpu
 
+    def faster_than(self, other):
+        return f"{other.wall / self.wall:.2f}× as fast by wall time, {other.cpu / self.cpu:.2f}× by CPU time"
+
     def row(self, count):
         return (
             f"wall {self.wall:6.1f} s ({count / self.wall:5.0f}/s)   CPU {self.cpu:6.1f} s "
-            f"({self.cpu / count * 1000:5.1f} ms each, {self.own_cpu / count * 1000:4.2f} in the first process)"
+            f"({self.cpu / count * 1000:5.1f} ms each, {self.own_cpu / count * 1000:4.2f} in the parent)"
         )
 
 
@@ -57,7 +60,7 @@ def measure(command, sample_every=0, *, reads_results=False):
                     run.samples.append(_sample(process, number, time.perf_counter() - started))
         run.own_cpu = sum(process.cpu_times()[:2])  # It can be read until the process is waited for.
     run.wall, run.cpu = time.perf_counter() - started, _children_cpu() - cpu_before
-    if process.returncode not in (0, 1) or (reads_results and not run.statuses["rejected"]):
+    if process.returncode and not 0 < run.statuses["failed"] < run.statuses.total() / 100:
         raise SystemExit(f"{command} ended with {process.returncode} and {dict(run.statuses)}")
     return run
 

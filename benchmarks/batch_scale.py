@@ -62,13 +62,13 @@ def main():
     for before, after in pairwise(first.samples):
         done = after.lines - before.lines
         print(
-            f"{after.lines:8} {done / (after.wall - before.wall):9.0f} {(after.own_cpu - before.own_cpu) / done * 1000:25.2f}"
-            f" {(after.worker_cpu - before.worker_cpu) / done * 1000:8.2f} {after.own_megabytes:17.0f} {after.worker_megabytes:15.0f}"
+            f"{after.lines:8} {done / (after.wall - before.wall):9.0f}"
+            f" {(after.own_cpu - before.own_cpu) / done * 1000:25.2f}"
+            f" {(after.worker_cpu - before.worker_cpu) / done * 1000:8.2f}"
+            f" {after.own_megabytes:17.0f} {after.worker_megabytes:15.0f}"
         )
     print(f"first run  {first.row(count)}  {dict(first.statuses)}\nrerun      {rerun.row(count)}")
-    print(
-        f"rerun: {first.wall / rerun.wall:.1f}× faster by wall time, {first.cpu / rerun.cpu:.1f}× by CPU time"
-    )
+    print(f"rerun: {rerun.faster_than(first)}")
     print(f"coordinator's ceiling by CPU: {count / first.own_cpu:.0f} articles a second")
 
 

@@ -80,11 +80,27 @@ def pairs(labels):
     return sum(count * (count - 1) // 2 for count in Counter(labels).values())
 
 
-def copies(shared, names, seed):
-    """Precision and recall over pairs of articles, in a shuffled stream of originals and copies."""
-    rng = random.Random(seed)
+def without_real_copies(bodies):
+    """The sets hold real syndication, which has no label. It is found here by exact runs of three words."""
+    first_in, kept = {}, []
+    for number, body in enumerate(bodies):
+        words = units(body)[0]
+        runs = set(zip(words, words[1:], words[2:], strict=False))
+        shared = Counter(first_in[run] for run in runs if run in first_in)
+        if all(count < 0.6 * min(len(runs), size) for (_, size), count in shared.items()):
+            kept.append(body)
+            first_in |= {run: (number, len(runs)) for run in runs if run not in first_in}
+    return kept
+
+
+def read_bodies(shared, names):
     rows = (row for name in names for row in read_set(shared, name))
-    bodies = list(dict.fromkeys(row["body"] for row in rows if (row.get("body") or "").strip()))
+    return list(dict.fromkeys(row["body"] for row in rows if (row.get("body") or "").strip()))
+
+
+def copies(bodies):
+    """Precision and recall over pairs of articles, in a shuffled stream of originals and copies."""
+    rng = random.Random(1)
     stream = list(enumerate(bodies))
     stream += [
         (n, syndicate(body, rng.choice(bodies), rng)) for n, body in enumerate(bodies) for _ in range(COPIES)
@@ -92,7 +108,7 @@ def copies(shared, names, seed):
     rng.shuffle(stream)
     truth, found = [number for number, _ in stream], story_ids(text for _, text in stream)
     right = pairs(zip(truth, found, strict=True))
-    return len(bodies), right / pairs(found), right / pairs(truth)
+    return right / pairs(found), right / pairs(truth)
 
 
 def reports_of_one_event(shared):
@@ -149,8 +165,10 @@ def main():
     parser.add_argument("--index", type=int, default=200_000, help="articles in the timed index")
     options = parser.parse_args()
     for name, sets in SETS.items():
-        count, precision, recall = copies(options.shared, sets, seed=1)
-        print(f"{name}: {count} bodies, {COPIES} copies each: precision {precision:.4f}, recall {recall:.4f}")
+        every = read_bodies(options.shared, sets)
+        for label, bodies in (("distinct", without_real_copies(every)), ("all", every)):
+            precision, recall = copies(bodies)
+            print(f"{name}, {label} {len(bodies)} bodies: precision {precision:.4f}, recall {recall:.4f}")
     print(
         "different reports of one event that stay apart: {} of {} pairs".format(
             *reports_of_one_event(options.shared)

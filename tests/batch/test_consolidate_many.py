@@ -121,7 +121,7 @@ def test_llm_calls_run_at_once_up_to_the_limit_and_are_paid_once(tmp_path):
         batch = apura.consolidate_many(sources, VOLTARA, tmp_path, config, workers=1)
         assert [(each.status, each.degraded) for each in batch] == [("published", [])] * 8
     assert max(most) == 3
-    assert len(server.calls) == len({call.data for call in server.calls}) == 6 * 3
+    assert len(server.calls) == len({(call.prompt, call.data) for call in server.calls}) == 6 * 3
     assert batch.summary.spent_usd * 1e6 == pytest.approx(server.billed_micro_usd, abs=len(server.calls))
 
 

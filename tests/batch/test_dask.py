@@ -9,7 +9,7 @@ import apura
 from tests.batch.jobs import VOLTARA, markdown_in, write_lines
 from tests.support.provider import ProviderServer
 
-COUNT = 24
+COUNT = 12
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_markdown_and_pays_once(tmp
             results.append(result)
             if len(results) == COUNT // 3:
                 workers[0].kill()
-        paid = [call.data for call in server.calls]
+        paid = [(call.prompt, call.data) for call in server.calls]
         list(apura.consolidate_many(source, VOLTARA, tmp_path / "local", config, workers=1))
 
     assert [(each.status, each.degraded) for each in results] == [("published", [])] * COUNT

@@ -76,7 +76,7 @@ class ClusterWorkers:
             f"cannot work on the Dask scheduler at {self._address} ({type(error).__name__}: {error}); "
             "check that it runs and that its workers have Apura, then run the same command again"
         )
-        return ApuraError(ErrorCode.INTERNAL, message, retryable=True)
+        return ApuraError(ErrorCode.SCHEDULER_FAILED, message, retryable=True)
 
     def close(self) -> None:
         self._client.close()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from apura.sources.entries import Found, Origin, Skipped
 from apura.sources.formats import LISTINGS, format_of, head_of, read_bytes, unreadable
+from apura.sources.gunzip import Stream
 from apura.sources.sniffing import JSON_SUFFIXES, looks_like_html, suffix_of
 from apura.store.layout import DATABASE
 
@@ -98,7 +99,7 @@ class Files:
             yield unreadable(origin.name, error)
 
 
-def _why_skip(stream: io.BufferedReader, origin: Origin, suffix: str) -> str | None:
+def _why_skip(stream: Stream, origin: Origin, suffix: str) -> str | None:
     """A folder holds more than articles, and a feed that lies in one is no order to go online."""
     head = head_of(stream)
     if format_of(head, origin) in LISTINGS:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_ARTICLE_BYTES, MAX_PAGE_BYTES, check_size
 from apura.contracts.reading import decode, read_stream
-from apura.sources.entries import Bad, Found, Item, Origin
-from apura.sources.gunzip import unpacked
+from apura.sources.entries import Bad, Found, Item, Origin, Skipped
+from apura.sources.gunzip import Stream, unpacked
 from apura.sources.json_values import read_json
 from apura.sources.listings import read_addresses, read_feed, read_sitemap
 from apura.sources.sniffing import JSON_SUFFIXES, WARC_MAGIC, Format, sniff, suffix_of
@@ -16,7 +16,7 @@ LISTINGS = (Format.FEED, Format.SITEMAP, Format.ADDRESSES)
 _KNOWN = "a web page, article JSON, a WARC archive, a feed, a sitemap or a list of addresses"
 
 
-def read_bytes(stream: io.BufferedReader, origin: Origin) -> Iterator[Found]:
+def read_bytes(stream: Stream, origin: Origin) -> Iterator[Found]:
     """All that the stream holds. A fault that ends it early is its last entry."""
     try:
         yield from _read(unpacked(stream), origin)
@@ -31,11 +31,11 @@ def unreadable(name: str, error: Exception) -> Bad:
     return Bad(name[:300], ApuraError(ErrorCode.UNREADABLE_INPUT, f"cannot read {name[:300]}: {cause}"))
 
 
-def buffered(data: bytes) -> io.BufferedReader:
+def buffered(data: bytes) -> Stream:
     return io.BufferedReader(io.BytesIO(data))
 
 
-def head_of(stream: io.BufferedReader) -> bytes:
+def head_of(stream: Stream) -> bytes:
     """The first bytes of a file's content, uncompressed. The file is left at its start."""
     try:
         return unpacked(stream).peek()
@@ -53,7 +53,7 @@ def format_of(head: bytes, origin: Origin) -> Format | None:
     return Format.JSON if not found and head.strip() and suffix_of(origin.name) in JSON_SUFFIXES else found
 
 
-def _read(stream: io.BufferedReader, origin: Origin) -> Iterator[Found]:
+def _read(stream: Stream, origin: Origin) -> Iterator[Found]:
     # An archive is known by its name too, since its first record may be the damaged one.
     is_archive = suffix_of(origin.name) == ".warc" and not origin.depth
     head = WARC_MAGIC if is_archive else stream.peek()
@@ -86,5 +86,7 @@ def _read_whole(data: bytes, origin: Origin) -> Iterator[Found]:
             yield from read_addresses(buffered(decode(data, origin.name).encode()), origin)
         case _ if data.strip():
             raise ApuraError(ErrorCode.INVALID_INPUT, f"{origin.name} is not {_KNOWN}")
-        case _ if not origin.live:  # A pipe with nothing in it is a quiet day, not a fault.
+        case _ if origin.live or suffix_of(origin.name) in (".jsonl", ".ndjson", ".txt"):
+            yield Skipped(origin.name, "empty lists")  # A quiet day, not a fault.
+        case _:
             raise ApuraError(ErrorCode.INVALID_INPUT, f"{origin.name} is empty")

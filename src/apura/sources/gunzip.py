@@ -5,16 +5,18 @@ bad one; this one reports it, and goes on from the next.
 """
 
 import io
-from typing import Any
+from typing import Any, TypeAlias
 
 from isal import isal_zlib
+
+Stream: TypeAlias = "io.BufferedReader[Any]"
 
 _MAGIC = b"\x1f\x8b\x08"
 _GZIP_FORMAT = 31
 _BLOCK = 64 * 1024
 
 
-def unpacked(stream: io.BufferedReader) -> io.BufferedReader:
+def unpacked(stream: Stream) -> Stream:
     """The stream's content, whether or not it is compressed."""
     return io.BufferedReader(_Members(stream), _BLOCK) if is_gzip(stream.peek()) else stream
 
@@ -24,7 +26,7 @@ def is_gzip(data: bytes) -> bool:
 
 
 class _Members(io.RawIOBase):
-    def __init__(self, source: io.BufferedReader) -> None:
+    def __init__(self, source: Stream) -> None:
         self._source = source
         self._pending = b""
         self._member: Any = None
@@ -66,7 +68,7 @@ class _Members(io.RawIOBase):
     def _inflate(self, size: int) -> bytes:
         try:
             data: bytes = self._member.decompress(self._pending, size)
-        except isal_zlib.error as error:
+        except isal_zlib.error as error:  # type: ignore[misc]  # Its stub calls the class an instance.
             self._member, self._pending = None, self._pending[1:]
             raise OSError("the gzip data is damaged") from error
         if self._member.eof:

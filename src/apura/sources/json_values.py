@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterator
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_ARTICLE_BYTES, check_size
 from apura.sources.entries import Bad, Item, Origin
+from apura.sources.gunzip import Stream
 from apura.sources.sniffing import suffix_of
 
 _SPACE = " \t\n\xef\xbb\xbf"  # The last three are a byte order mark.
@@ -20,7 +21,7 @@ _FAULTS = (ValueError, RecursionError, ApuraError)
 _DECODER = json.JSONDecoder()
 
 
-def read_json(stream: io.BufferedReader, origin: Origin) -> Iterator[Item | Bad]:
+def read_json(stream: Stream, origin: Origin) -> Iterator[Item | Bad]:
     text = io.TextIOWrapper(stream, "latin-1")
     try:
         yield from _Values(_Cursor(text, 0 if origin.live else _BLOCK), origin.name)

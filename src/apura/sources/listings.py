@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.reading import decode
 from apura.sources.entries import Bad, Found, Link, Origin, Skipped
+from apura.sources.gunzip import Stream
 
 _LONGEST_LINE = 64 * 1024
 
@@ -49,7 +50,7 @@ def read_sitemap(data: bytes, origin: Origin) -> Iterator[Found]:
         yield _invalid(origin, "sitemap", error)
 
 
-def read_addresses(stream: io.BufferedReader, origin: Origin) -> Iterator[Found]:
+def read_addresses(stream: Stream, origin: Origin) -> Iterator[Found]:
     """One address a line. In the user's own list, each counts as named by the user."""
     number = 0
     while block := stream.readline(_LONGEST_LINE):

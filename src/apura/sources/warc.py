@@ -1,6 +1,5 @@
 """The web pages in a WARC archive. Damage costs the records that it touches, and no others."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,13 +10,14 @@ from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_PAGE_BYTES
 from apura.contracts.reading import read_stream
 from apura.sources.entries import Bad, Item, Origin, Skipped
+from apura.sources.gunzip import Stream
 from apura.sources.sniffing import WARC_MAGIC, is_html_type, looks_like_html
 
 _BLOCK = 64 * 1024
 _MOST_FAULTS_IN_A_ROW = 1_000
 
 
-def read_warc(stream: io.BufferedReader, origin: Origin) -> Iterator[Item | Bad | Skipped]:
+def read_warc(stream: Stream, origin: Origin) -> Iterator[Item | Bad | Skipped]:
     loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
     number = faults = 0
     while faults < _MOST_FAULTS_IN_A_ROW:
