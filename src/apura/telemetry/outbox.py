@@ -102,7 +102,9 @@ class Outbox:
                 self._courier.join(seconds)
             if self._courier and self._courier.is_alive():
                 return
-            if (seconds or time.monotonic() >= self._rest_until) and self._backlog.is_due():
+            # After a failure it rests, but for one last try with what has been added since.
+            is_resting = time.monotonic() < self._rest_until and not (seconds and self._more.is_set())
+            if not is_resting and self._backlog.is_due():
                 self._courier = threading.Thread(target=self._carry, name="apura-telemetry", daemon=True)
                 self._courier.start()
                 self._courier.join(max(deadline - time.monotonic(), 0))

@@ -1,0 +1,160 @@
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json
+
+T = TypeVar("T")
+
+_cases = click.option(
+    "--cases",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),
+    metavar="PATH",
+    help="Your own cases: a JSON Lines file, or a folder of them. May be repeated.",
+)
+_budget = click.option(
+    "--budget",
+    type=click.FloatRange(0, 1e9),
+    metavar="USD",
+    help="The most to spend.  [default: what is left of daily_usd]",
+)
+
+
+@click.group("eval")
+def command() -> None:
+    """Certify models with Promptfoo, or compare them."""
+
+
+@command.command()
+@click.argument("roles", nargs=-1, metavar="[ROLE]...")
+@click.option("--suite", type=click.Choice(["runtime", "distill"]), help="Only this one of the two.")
+@_cases
+@click.option(
+    "--promptfoo",
+    envvar="APURA_PROMPTFOO",
+    show_envvar=True,
+    metavar="PROGRAM",
+    help="Promptfoo, if it is not on PATH.",
+)
+@_budget
+@options.out
+@options.config
+@options.offline
+@options.as_json
+def certify(
+    roles: tuple[str, ...],
+    suite: str | None,
+    cases: tuple[Path, ...],
+    promptfoo: str | None,
+    budget: float | None,
+    out: Path,
+    config: Path | None,
+    offline: bool,
+    as_json: bool,
+) -> None:
+    """Run Promptfoo on production's prompts, and certify each model that passes.
+
+    Every configured model is tried, unless you name roles such as runtime_primary. Certificates go to
+    approvals/, beside the configuration. Exits 1 unless all pass.
+    """
+    from apura.contracts.config import load_config
+    from apura.ops.evals.certify import certify
+    from apura.ops.evals.text import of_certification
+
+    done = []
+    for each in certify(
+        load_config(config),
+        out,
+        roles=roles,
+        suite=suite,
+        cases=cases,
+        program=promptfoo,
+        budget_usd=budget,
+        offline=offline,
+    ):
+        _echo(of_certification(each), err=as_json)
+        done.append(each)
+    passed = all(each.passed for each in done)
+    if as_json:
+        print_json({"passed": passed, "models": done})
+    sys.exit(0 if passed else 1)
+
+
+@command.command()
+@click.argument("arms", nargs=-1, metavar="[ARM]...")
+@click.option(
+    "--task",
+    "tasks",
+    multiple=True,
+    type=click.Choice(["hygiene", "gate", "enrichment", "distill"]),
+    help="Only the cases of this task. May be repeated.",
+)
+@_cases
+@click.option(
+    "--repeats", type=click.IntRange(1, 1000), default=3, show_default=True, help="Runs of each case."
+)
+@click.option(
+    "--asymmetry",
+    "declared",
+    multiple=True,
+    metavar="SETTING",
+    help="Let the arms differ in this inference setting. May be repeated.",
+)
+@_budget
+@options.out
+@options.config
+@options.offline
+@options.as_json
+def compare(
+    arms: tuple[str, ...],
+    tasks: tuple[str, ...],
+    cases: tuple[Path, ...],
+    repeats: int,
+    declared: tuple[str, ...],
+    budget: float | None,
+    out: Path,
+    config: Path | None,
+    offline: bool,
+    as_json: bool,
+) -> None:
+    """Compare models, or ID selection with rewriting, on equal terms.
+
+    An ARM is a role (runtime_primary), another configuration (other.toml, or other.toml:ROLE), either with
+    +rewrite for the baseline, or an arm's folder from an earlier comparison. By default the runtime's two
+    models are compared, or its only one with the baseline. Exits 1 if a model could not be heard.
+    """
+    from apura.contracts.config import load_config
+    from apura.ops.evals.compare import compare
+    from apura.ops.evals.text import of_comparison
+
+    comparison = compare(
+        load_config(config),
+        out,
+        arms,
+        cases=cases,
+        tasks=tasks,
+        repeats=repeats,
+        declared=declared,
+        budget_usd=budget,
+        offline=offline,
+        track=_tracked,
+    )
+    _echo(of_comparison(comparison), err=as_json)
+    if as_json:
+        print_json(comparison)
+    sys.exit(1 if any(arm.unanswered for arm in comparison.arms) else 0)
+
+
+def _tracked(steps: list[T]) -> Iterable[T]:
+    with click.progressbar(steps, label="Asking", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield from bar
+
+
+def _echo(lines: Iterable[str], err: bool) -> None:
+    for line in lines:
+        click.echo(line, err=err)

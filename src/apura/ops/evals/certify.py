@@ -1,0 +1,162 @@
+"""Puts each configured model through Promptfoo, and certifies those that pass every case."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from apura import __version__
+from apura.contracts.approvals import Certificate
+from apura.contracts.config import Config
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.models import MICRO
+from apura.gateway.ledger import ledger_path
+from apura.gateway.request import Scope
+from apura.ops.documents import now, write_json
+from apura.ops.evals import promptfoo
+from apura.ops.evals.assertions import EXPECTED_FILE
+from apura.ops.evals.bench import check_askable, new_folder, spending
+from apura.ops.evals.cases import Case, load_cases
+from apura.ops.evals.lanes import Duty, duties, prompts_for
+from apura.ops.evals.provider import JOB_FILE, Job
+from apura.ops.evals.trials import Trial, cases_hash
+from apura.runtime.approvals import certificate_path, model_context
+from apura.store.database import storage_errors
+
+
+@dataclass(frozen=True)
+class Miss:
+    case: str
+    prompt: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Certification:
+    """What became of one model in one suite."""
+
+    role: str
+    model: str
+    suite: str
+    passed: bool
+    cases: int
+    misses: list[Miss]
+    certificate: Path | None
+    revoked: bool
+    cost_usd: float | None
+    folder: Path
+
+
+def certify(
+    config: Config,
+    out: Path,
+    *,
+    roles: Sequence[str] = (),
+    suite: str | None = None,
+    cases: Sequence[Path] = (),
+    program: str | None = None,
+    budget_usd: float | None = None,
+    offline: bool = False,
+) -> Iterator[Certification]:
+    """The user's `cases` replace the shipped ones of the tasks that they cover."""
+    chosen = _chosen(config, roles, suite)
+    trials = _trials(load_cases(cases))
+    program = promptfoo.find(program)
+    folder = new_folder(out, "certify")
+    scopes = spending(config, budget_usd, folder)
+    check_askable([duty.model for duty in chosen], scopes, offline)
+    for duty in chosen:
+        yield _examine(duty, trials, config, scopes, program, folder / f"{duty.suite}-{duty.role}")
+
+
+def _chosen(config: Config, roles: Sequence[str], suite: str | None) -> list[Duty]:
+    known = config.models.configured
+    if unknown := [role for role in roles if role not in known]:
+        message = f"no model is configured as {unknown[0]}; the roles are: {', '.join(known) or 'none'}"
+        raise ApuraError(ErrorCode.INVALID_INPUT, message)
+    models = [known[role] for role in roles or known]
+    chosen = [duty for duty in duties(config) if duty.model in models and suite in (None, duty.suite)]
+    if not chosen:
+        message = "there is no model to certify; set [models.runtime_primary] in the configuration"
+        raise ApuraError(ErrorCode.INVALID_CONFIG, message)
+    return chosen
+
+
+def _trials(own: Sequence[Case]) -> list[Trial]:
+    covered = {case.task for case in own}
+    shipped = [case for case in load_cases() if case.task not in covered]
+    if taken := {case.id for case in own} & {case.id for case in shipped}:
+        raise ApuraError(ErrorCode.INVALID_INPUT, f"a shipped case of another task has the ID {min(taken)}")
+    return [Trial(case) for case in (*own, *shipped)]
+
+
+def _examine(
+    duty: Duty, trials: Sequence[Trial], config: Config, scopes: tuple[Scope, ...], program: str, folder: Path
+) -> Certification:
+    asked = [(name, trial) for trial in trials for name in prompts_for(trial.case) if name in duty.prompts]
+    _write_job(duty, [trial for _, trial in asked], config, scopes, folder)
+    tests = [{"prompt": name, "case": trial.case.id} for name, trial in asked]
+    grades, version = promptfoo.evaluate(program, folder, tests)
+    misses = [
+        Miss(**test, reason=grade.reason)
+        for test, grade in zip(tests, grades, strict=True)
+        if not grade.passed
+    ]
+    path = certificate_path(config, duty.model, duty.suite)
+    # A wrong answer ends an earlier certificate. An outage says nothing of the model, and ends none.
+    revoked = path.exists() and any(grade.is_judged and not grade.passed for grade in grades)
+    if not misses:
+        write_json(path, _certificate(duty, asked, version))
+    elif revoked:
+        with storage_errors(path):
+            path.unlink()
+    costs = [grade.cost_micro_usd for grade in grades]
+    return Certification(
+        role=duty.role,
+        model=duty.model.model,
+        suite=duty.suite,
+        passed=not misses,
+        cases=len(tests),
+        misses=misses,
+        certificate=None if misses else path,
+        revoked=revoked,
+        cost_usd=None if None in costs else sum(filter(None, costs)) / MICRO,
+        folder=folder,
+    )
+
+
+def _write_job(
+    duty: Duty, trials: Sequence[Trial], config: Config, scopes: tuple[Scope, ...], folder: Path
+) -> None:
+    context = model_context(duty.model, duty.prompts)
+    job = Job(
+        role=duty.role,
+        model=duty.model,
+        prompts=list(duty.prompts),
+        context_digest=context.digest,
+        scopes=scopes,
+        ledger=ledger_path(config).absolute(),
+        cases={trial.case.id: trial.case for trial in trials},
+    )
+    write_json(folder / EXPECTED_FILE, {trial.case.id: trial.expected for trial in trials})
+    write_json(folder / JOB_FILE, job)
+    write_json(folder / "context.json", context)
+
+
+def _certificate(duty: Duty, asked: Sequence[tuple[str, Trial]], promptfoo_version: str) -> Certificate:
+    context = model_context(duty.model, duty.prompts)
+    [inference] = context.inference_config.values()
+    return Certificate(
+        config_hash=context.digest,
+        prompt_artifacts_hash=context.prompt_artifacts_hash,
+        created_at=now(),
+        apura_version=__version__,
+        suite=duty.suite,
+        provider=duty.model.provider,
+        model=duty.model.model,
+        inference_config=inference,
+        prompt_artifacts=context.prompt_artifacts,
+        cases=Counter(name for name, _ in asked),
+        cases_hash=cases_hash(trial for _, trial in asked),
+        promptfoo_version=promptfoo_version,
+    )

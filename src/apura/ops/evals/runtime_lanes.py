@@ -1,0 +1,52 @@
+"""The runtime's three LLM lanes, each run on a case."""
+
+from apura.contracts.blocks import Verdict
+from apura.contracts.decisions import EMBEDDED, Classification, Decision, Enrichment, Sentiment
+from apura.ecp import llm as gate
+from apura.enrichment import llm as enrichment
+from apura.gateway.asker import Asker
+from apura.gateway.request import Failure, Reply
+from apura.hygiene import llm as hygiene
+from apura.ops.evals.assertions import Answer
+from apura.ops.evals.trials import Lane, Trial
+
+# The harness discards these too, but they are clumsy, and change no word.
+_HARMLESS = ("changes_nothing", "fragment_not_unique")
+
+
+def _hygiene(trial: Trial, asker: Asker) -> Answer | Failure:
+    cleaned = hygiene.review(trial.cleaned, asker)
+    if isinstance(cleaned, Failure):
+        return cleaned
+    refused = [each for each in cleaned.repairs if each.proposed_by != EMBEDDED and not each.accepted]
+    return Answer(
+        text="" if cleaned.verdict is Verdict.NOT_ARTICLE else "\n\n".join(b.text for b in cleaned.blocks),
+        rewrites=[each.repair.replacement for each in refused if each.reason not in _HARMLESS],
+    )
+
+
+def _gate(trial: Trial, asker: Asker) -> Answer | Failure:
+    assert trial.case.ecp
+    # An unsure embedded answer never overrides the model's.
+    unsure = Classification(decision=Decision.NOT_RELATED, confidence=0, unsure=True)
+    found = gate.review(trial.cleaned, trial.case.ecp, unsure, asker)
+    if isinstance(found, Failure):
+        return found
+    return Answer(labels=[found.decision.value], quotes=[each.quote for each in found.evidence])
+
+
+def _enrichment(trial: Trial, asker: Asker) -> Answer | Failure:
+    assert trial.case.ecp
+    unsure = Enrichment(sentiment=Sentiment.NEUTRAL, tags=(), confidence=0, unsure=True)
+    found = enrichment.review(trial.cleaned, trial.case.ecp, unsure, asker)
+    if isinstance(found, Failure):
+        return found
+    return Answer(
+        labels=[found.sentiment.value],
+        quotes=[each.quote for each in found.evidence],
+        copied=[tag for reply in asker.outcomes if isinstance(reply, Reply) for tag in reply.value.tags],
+    )
+
+
+RUNTIME_LANES: dict[str, Lane] = {"hygiene": _hygiene, "gate": _gate, "enrichment": _enrichment}
+"""By the name of the prompt that each asks."""

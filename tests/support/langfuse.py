@@ -1,0 +1,134 @@
+"""A Langfuse on loopback. It decodes real OTLP and, like the real one, keeps every copy of a span.
+
+A script takes the spans of a request and returns None to accept them, a `Raw` response, or a function that
+misbehaves on the connection.
+"""
+
+import base64
+import json
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import parse_qs, urlsplit
+
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from tests.support.provider import Raw
+
+PUBLIC_KEY, SECRET_KEY = "pk-lf-test", "sk-lf-test"
+
+
+class LangfuseServer(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = lambda spans: None
+        self.score_status = lambda score: 200
+        self.can_look_up = True
+        self.spans = []
+        self.scores = {}
+        self.received = []
+        """Every request's body, taken or not."""
+        self.closing = threading.Event()
+        self.variables = {
+            "LANGFUSE_PUBLIC_KEY": PUBLIC_KEY,
+            "LANGFUSE_SECRET_KEY": SECRET_KEY,
+            "LANGFUSE_BASE_URL": f"http://127.0.0.1:{self.server_port}",
+        }
+
+    @property
+    def traces(self):
+        """The ID of each trace, once for every copy of it."""
+        return sorted(span.trace_id for span in self.spans if not span.parent_id)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(OSError):
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        url = urlsplit(self.path)
+        if url.path != "/api/public/v2/observations" or not self.server.can_look_up:
+            return self._answer(Raw(404))
+        [wanted] = parse_qs(url.query)["traceId"]
+        found = [{"id": span.id} for span in self.server.spans if span.trace_id == wanted]
+        return self._answer(Raw(200, {"data": found[:1], "meta": {}}))
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.received.append(body)
+        keys = base64.b64encode(f"{PUBLIC_KEY}:{SECRET_KEY}".encode()).decode()
+        if self.headers["Authorization"] != f"Basic {keys}":
+            return self._answer(Raw(401, self.headers["Authorization"].encode()))
+        routes = {"/api/public/otel/v1/traces": self._take_spans, "/api/public/scores": self._take_score}
+        return self._answer(routes[self.path](body))
+
+    def _take_spans(self, body):
+        assert self.headers["Content-Type"] == "application/x-protobuf"
+        assert self.headers["x-langfuse-ingestion-version"] == "4"
+        spans = _decode(body)
+        step = self.server.script(spans)
+        if step is None:
+            self.server.spans += spans
+        return step or Raw(200, {})
+
+    def _take_score(self, body):
+        score = json.loads(body)
+        status = self.server.score_status(score)
+        if status == 200:
+            self.server.scores[score["id"], score["timestamp"]] = score
+        return Raw(status, {})
+
+    def _answer(self, step):
+        if callable(step):
+            self.close_connection = True
+            step(self)
+            return
+        payload = step.body if isinstance(step.body, bytes) else json.dumps(step.body).encode()
+        self.send_response(step.status)
+        for name, value in {"Content-Length": len(payload), **step.headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(payload)
+
+
+def _decode(body):
+    resources = ExportTraceServiceRequest.FromString(body).resource_spans
+    return [_plain(span) for resource in resources for scope in resource.scope_spans for span in scope.spans]
+
+
+def _plain(span):
+    assert (len(span.trace_id), len(span.span_id)) == (16, 8)
+    return SimpleNamespace(
+        name=span.name,
+        trace_id=span.trace_id.hex(),
+        id=span.span_id.hex(),
+        parent_id=span.parent_span_id.hex(),
+        times=(span.start_time_unix_nano, span.end_time_unix_nano),
+        error=span.status.message,
+        attributes={
+            pair.key.removeprefix("langfuse.observation."): getattr(
+                pair.value, pair.value.WhichOneof("value")
+            )
+            for pair in span.attributes
+        },
+    )
