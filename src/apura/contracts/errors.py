@@ -68,3 +68,8 @@ class ApuraError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def missing_extra(extra: str, needed_by: str) -> ApuraError:
+    message = f"{needed_by} needs the extra `{extra}`; in a clone of Apura, run: pip install '.[{extra}]'"
+    return ApuraError(ErrorCode.MISSING_EXTRA, message)

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from apura.cli import options
-from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.errors import missing_extra
 
 
 @click.command("mcp")
@@ -13,8 +13,7 @@ def command(out: Path) -> None:
     from importlib.util import find_spec
 
     if not find_spec("mcp"):
-        message = "`apura mcp` needs the extra `mcp`: in Apura's folder, run pip install '.[mcp]'"
-        raise ApuraError(ErrorCode.MISSING_EXTRA, message)
+        raise missing_extra("mcp", "`apura mcp`")
     from apura.report.server import serve
 
     serve(out)
