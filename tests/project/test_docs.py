@@ -1,4 +1,4 @@
-"""The docs' examples run. One that needs a server, a key or another program is fenced as `console` or `py`."""
+"""The examples in the docs run. One that needs a server, key or other program is `console` or `py`."""
 
 import os
 import shutil

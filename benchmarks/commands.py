@@ -1,0 +1,70 @@
+"""Wall time of the commands that read a store, at one size and at ten times that.
+
+python -m benchmarks.commands ../shared [ARTICLES]
+"""
+
+import sys
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from apura.contracts.ecp import load_profile
+from apura.runtime.coordinator import Runtime
+from apura.runtime.machine import advance
+from apura.runtime.work import Finished, Outcome, begin
+from apura.sources.prepare import prepare
+from apura.store import layout
+from benchmarks.batch_runs import measure
+from benchmarks.robustness import PassEverything
+from training.datasets import read_set
+
+COMMANDS = {
+    "--help": ["--help"],
+    "doctor": ["doctor", "--out"],
+    "report": ["report", "--out"],
+    "report --format csv": ["report", "--format", "csv", "--out"],
+    "search, first": ["search", "government", "--out"],
+    "search, later": ["search", "government", "--out"],
+    "verify": ["verify"],
+    "slo": ["slo", "--out"],
+    "prune (preview)": ["prune", "--before", "2999-01-01", "--out"],
+}
+
+
+def fill(shared, out, count):
+    """Real pages are consolidated once, and then stored under as many addresses as are wanted."""
+    with Runtime([load_profile({"name": "Government"})], out, {}, classifier=PassEverything()) as runtime:
+        pages = (prepare(row["html"], row["url"]) for row in islice(read_set(shared, "pages-fundus"), 100))
+        finished = [advance(begin(runtime.plan, page, runtime.subjects)) for page in pages]
+        copies = (moved(each, number) for number, each in zip(range(count), cycle(finished)))
+        while group := list(islice(copies, 200)):
+            runtime.commit(group)
+
+
+def moved(article, number):
+    [outcome] = article.outcomes
+    fingerprint = f"{outcome.manifest.fingerprint[:56]}{number:08x}"
+    changes = {"fingerprint": fingerprint, "url": f"https://outlet{number % 90}.example/{number}"}
+    changes |= {
+        "article_hash": fingerprint,
+        "markdown_path": outcome.markdown and layout.markdown(fingerprint),
+    }
+    copy = Outcome(outcome.manifest.model_copy(update=changes), outcome.markdown, outcome.spans)
+    return Finished(fingerprint, [copy], article.files, None, ())
+
+
+def main(shared, count=1000):
+    sizes = (count, 10 * count)
+    seconds = {name: [] for name in COMMANDS}
+    for size in sizes:
+        with TemporaryDirectory() as out:
+            fill(shared, out, size)
+            for name, arguments in COMMANDS.items():
+                seconds[name].append(measure([sys.executable, "-m", "apura", *arguments, out]).wall)
+    print(f"| Command | {sizes[0]:,} articles, s | {sizes[1]:,} articles, s |\n|---|---|---|")
+    for name, (small, large) in seconds.items():
+        print(f"| `{name}` | {small:.2f} | {large:.2f} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
