@@ -10,7 +10,7 @@ def main(shared: Path) -> None:
     articles = list(subject.documents(shared))
     subject.train(articles)
     senses.train(shared)
-    topics.train(articles)
+    topics.train(shared, articles)
     salience.train(shared)
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from apura.contracts.blocks import TITLE_ID
@@ -87,6 +87,30 @@ def _mixed_trials(senses: list[Sense], followed: list[Sense], chance: random.Ran
                 cleaned = Cleaned.from_text(text, title)
                 for profile in _profiles(entity, senses, chance):
                     yield Trial(cleaned, profile, frozenset({TITLE_ID}), 0.5, is_name=False)
+
+
+def invented_name(chance: random.Random) -> str:
+    def word() -> str:
+        syllables = (chance.choice("bcdfglmnprstvz") + chance.choice("aeiou") for _ in range(chance.randint(2, 3)))
+        return ("".join(syllables) + chance.choice(["", "", "x", "n", "r", "s"])).title()
+
+    return word() if chance.random() < 0.6 else f"{word()} {word()}"
+
+
+def anyone_trials(chance: random.Random) -> Iterator[Trial]:
+    """News that could be about anyone says nothing of the entity's field, and is still about it."""
+    for senses in written.senses().values():
+        for sense in senses:
+            texts = written.templates(sense.kind)
+            for number, text in enumerate(chance.sample(texts, min(7, len(texts)))):
+                own = sense if number < 3 else replace(sense, name=invented_name(chance))
+                sentence, second = text.format(own.name), chance.choice(texts).format(own.name)
+                forms = [(sentence, None), (sentence, None), (second, sentence), (sentence.lower(), None)]
+                if own is not sense:
+                    forms.append((text.format(own.name.lower()), None))
+                cleaned = Cleaned.from_text(*chance.choice(forms))
+                for profile in _profiles(own, senses if own is sense else [], chance):
+                    yield Trial(cleaned, profile, _everywhere(cleaned))
 
 
 def story_trials() -> Iterator[Trial]:

@@ -1,8 +1,9 @@
 """The models that tell an entity from its namesakes: usage, kind, fit, and the trees that join them."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from zlib import crc32
 
@@ -12,18 +13,18 @@ from apura.ecp.candidates import find_candidates
 from apura.ecp.meaning import of_phrase
 from apura.ecp.models import ARRAYS, FOLDER
 from apura.ecp.names import spellings
-from apura.ecp.reading import read
-from apura.ecp.senses import UNREAD, Sighting
+from apura.ecp.reading import Place, read
+from apura.ecp.senses import UNREAD, Sighting, without_name
 from apura.ecp.usage import BUCKETS, Case, Use, case_of, cues, uses
 from apura.hygiene.cleaned import Cleaned
 from training.datasets import read_set
 from training.gate import fitting, written
-from training.gate.cases import Trial, public_trials, sense_trials, story_trials, use_of
+from training.gate.cases import Trial, anyone_trials, public_trials, sense_trials, story_trials, use_of
 from training.trees import export
 
 _GUM_USES = {"organization": Use.ORGANISATION, "person": Use.PERSON, "place": Use.PLACE}
 # In the order of `Sighting.surface` and `Sighting.depth`: whether more of each can only help, or only harm.
-_DIRECTIONS = (1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, 0)
+_DIRECTIONS = (1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, 0, 0)
 
 
 def _fold(name: str) -> int:
@@ -33,18 +34,28 @@ def _fold(name: str) -> int:
 @dataclass(frozen=True)
 class _Usage:
     name: str
-    cues: list[int]
+    place: Place
     use: Use
     weight: float
 
+    @cached_property
+    def cues(self) -> list[int]:
+        return cues(self.place)
 
-def _written_usages() -> Iterator[_Usage]:
+    @cached_property
+    def setting(self) -> np.ndarray:
+        return of_phrase(without_name(self.place)).vector
+
+
+def _written_usages(chance: random.Random) -> Iterator[_Usage]:
     for name, senses in written.senses().items():
         for sense in senses:
-            for text in sense.uses:
-                for form, weight in ((text, 1.0), (text.lower(), 0.4)):
+            templates = written.templates(sense.kind)
+            filled = [(each.format(name), 0.5) for each in chance.sample(templates, min(3, len(templates)))]
+            for text, weight in [*((each, 1.0) for each in sense.uses), *filled]:
+                for form, share in ((text, 1.0), (text.lower(), 0.4)):
                     for place in read(Cleaned.from_text(form)).find(spellings(name)[0]):
-                        yield _Usage(name, cues(place), use_of(sense), weight)
+                        yield _Usage(name, place, use_of(sense), weight * share)
 
 
 def _public_usages(shared: Path) -> Iterator[_Usage]:
@@ -54,9 +65,13 @@ def _public_usages(shared: Path) -> Iterator[_Usage]:
             for spelling in spellings(entity["aliases"][0])[:1]:
                 for place in list(reading.find(spelling))[:3]:
                     if not place.written.islower():
-                        yield _Usage(
-                            entity["name"], cues(place), _GUM_USES.get(entity["type"], Use.WORK), 0.15
-                        )
+                        yield _Usage(entity["name"], place, _GUM_USES.get(entity["type"], Use.WORK), 0.15)
+
+
+def _fit_setting(usages: list[_Usage]) -> np.ndarray:
+    rows = fitting.with_bias([each.setting for each in usages])
+    labels, weights = [each.use for each in usages], [each.weight for each in usages]
+    return fitting.softmax_regression(rows, labels, len(Use), 0.2, weights)
 
 
 def _fit_usage(usages: list[_Usage]) -> np.ndarray:
@@ -77,7 +92,7 @@ def _sighting(trial: Trial) -> Sighting | None:
     return Sighting(reading, own[0], uses(own[0].places)) if own else None
 
 
-def _fit_likeness(trials: list[Trial]) -> np.ndarray:
+def _fit_likeness(trials: Iterable[Trial]) -> np.ndarray:
     rows, labels = [], []
     for trial in trials:
         if trial.profile.description and not trial.profile.namesakes and (sighting := _sighting(trial)):
@@ -91,34 +106,44 @@ def _rows(trial: Trial) -> Iterator[tuple[list[float], bool, float]]:
     """Each place as the trees see it before the encoder is asked, and after."""
     if (sighting := _sighting(trial)) is None:
         return
-    places = sighting.candidate.places[:4]
-    depths = [[UNREAD] * len(places), *([sighting.depth()] if sighting.candidate.is_described else [])]
-    for depth in depths:
-        for place, surface, deep in zip(places, sighting.surface(), depth, strict=False):
+    places, surfaces = sighting.candidate.places[:4], sighting.surface()
+    for depth in (UNREAD, sighting.depth()):
+        for place, surface in zip(places, surfaces, strict=False):
             genuine = place.block_id in trial.genuine
             # The examples pair every sense with every other, but a name in the news is mostly the entity.
             rare = (
                 not genuine and trial.is_name and not trial.profile.namesakes and case_of(place) > Case.MUTE
             )
-            yield [*surface, *deep], genuine, trial.weight * (0.3 if rare else 1)
+            yield [*surface, *depth], genuine, trial.weight * (0.3 if rare else 1)
 
 
 def train(shared: Path) -> None:
+    chance = random.Random(0)
     senses = [sense for group in written.senses().values() for sense in group]
-    usages = [*_written_usages(), *_public_usages(shared)]
-    trials = [*sense_trials(random.Random(0)), *story_trials(), *public_trials(shared)]
-    fitting.save("usage", _fit_usage(usages), np.float16)
-    fitting.save("fit", _fit_likeness(trials))
-    rows = []
-    # The trees must see the first models' answers on names that those did not learn from.
-    for fold in range(fitting.FOLDS):
-        ARRAYS["usage"] = _fit_usage([each for each in usages if _fold(each.name) != fold])
-        ARRAYS["kind"] = _fit_kind([each for each in senses if _fold(each.name) != fold])
-        rows += [(*row, fold) for each in trials if _fold(each.profile.name) == fold for row in _rows(each)]
-    del ARRAYS["usage"]
-    fitting.save("kind", _fit_kind(senses))
-    features, labels, weights, _ = map(np.array, zip(*rows, strict=True))
-    export(fit_trees(features, labels, weights), FOLDER / "senses.onnx")
+    usages, public = list(_written_usages(chance)), list(_public_usages(shared))
+    trials = [*sense_trials(chance), *anyone_trials(chance), *story_trials(), *public_trials(shared)]
+
+    def first_models(left_out: int | None) -> dict[str, np.ndarray]:
+        own = [each for each in usages if _fold(each.name) != left_out]
+        return {
+            "usage": _fit_usage(own + [each for each in public if _fold(each.name) != left_out]),
+            "setting": _fit_setting(own),
+            "kind": _fit_kind([each for each in senses if _fold(each.name) != left_out]),
+        }
+
+    folds = [first_models(fold) for fold in range(fitting.FOLDS)]
+
+    def held_out() -> Iterator[Trial]:
+        """The later models must see the first ones' answers on names that those did not learn from."""
+        for fold, arrays in enumerate(folds):
+            ARRAYS.update(arrays)
+            yield from (each for each in trials if _fold(each.profile.name) == fold)
+
+    fitting.save("fit", _fit_likeness(held_out()))
+    rows = [row for trial in held_out() for row in _rows(trial)]
+    export(fit_trees(*map(np.array, zip(*rows, strict=True))), FOLDER / "senses.onnx")
+    for name, array in first_models(None).items():
+        fitting.save(name, array, np.float16)
 
 
 def fit_trees(features, labels, weights):

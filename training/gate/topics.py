@@ -1,39 +1,51 @@
 """The model that says whether an article is about a topic."""
 
 import random
+from collections.abc import Collection, Iterator
+from pathlib import Path
 
 import numpy as np
 
+from apura.contracts.ecp import Profile
 from apura.ecp.reading import read
 from apura.ecp.topics import features
 from apura.hygiene.cleaned import Cleaned
+from training.datasets import read_set
 from training.gate import fitting, written
 
+# Most pairs of an article and a topic are plainly apart; these weights keep them from drowning the rest.
+_STRANGER = 0.02
 
-def examples(articles: list[tuple[str, str]]) -> tuple[np.ndarray, ...]:
-    """Features, labels, weights and profile numbers. Other profiles' stories and real news are off topic."""
+Example = tuple[list[float], bool, float]
+
+
+def _pairs(cleaned: Cleaned, profile: Profile, about: Collection[str], weight: float) -> Iterator[Example]:
+    for topic, row in zip(profile.topics, features(read(cleaned), profile), strict=True):
+        yield row, topic in about, 1.0 if topic in about else weight
+
+
+def examples(shared: Path, articles: list[tuple[str, str]]) -> Iterator[Example]:
     chance, stories = random.Random(0), list(written.stories())
-    profiles = list(dict.fromkeys(story.profile for story in stories if story.profile.topics))
-    rows = []
-
-    def add(cleaned, profile, topics, weight):
-        found = zip(profile.topics, features(read(cleaned), profile), strict=True)
-        rows.extend((row, topic in topics, weight, profiles.index(profile)) for topic, row in found)
-
+    profiles = list(dict.fromkeys(story.profile for story in stories))
     for story in stories:
         # A story on the entity itself often touches its topics, and passes either way.
-        if story.profile.topics and (story.topics or not story.passes):
-            add(story.cleaned, story.profile, story.topics, 1.0)
+        if story.topics or not story.passes:
+            yield from _pairs(story.cleaned, story.profile, story.topics, 1.0)
         for profile in profiles:
             if profile != story.profile:
-                add(story.cleaned, profile, (), 0.02)
+                yield from _pairs(story.cleaned, profile, (), _STRANGER)
     for title, body in chance.sample(articles, 400):
-        cleaned = Cleaned.from_text(body, title)
         for profile in chance.sample(profiles, 10):
-            add(cleaned, profile, (), 0.02)
-    return tuple(map(np.array, zip(*rows, strict=True)))
+            yield from _pairs(Cleaned.from_text(body, title), profile, (), _STRANGER)
+    labels = written.topics()
+    labelled, everything = set().union(*labels.values()), Profile(name="all", topics=tuple(labels))
+    for row in read_set(shared, "salience-selwikinews"):
+        if row["id"] in labelled:
+            about = [topic for topic, ids in labels.items() if row["id"] in ids]
+            cleaned = Cleaned.from_text("\n".join(row["paragraphs"]), row["title"])
+            yield from _pairs(cleaned, everything, about, 2 * _STRANGER)
 
 
-def train(articles: list[tuple[str, str]]) -> None:
-    rows, labels, weights, _ = examples(articles)
-    fitting.save("topic", fitting.logistic(rows, labels, 0.03, weights))
+def train(shared: Path, articles: list[tuple[str, str]]) -> None:
+    rows, labels, weights = map(np.array, zip(*examples(shared, articles), strict=True))
+    fitting.save("topic", fitting.logistic(rows, labels, 0.1, weights))

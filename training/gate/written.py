@@ -5,6 +5,9 @@ line under it uses the name in that sense. The kind `longer` is a longer name th
 
 In `articles-*.txt`, `= {profile}` starts a profile. Each line under it is `DECISION topics | headline |
 paragraph | …`, where `topics` are the numbers of the profile's topics that the article is about.
+
+Each line of `anyone.txt` is `kind | sentence`, with a gap for any name of that kind. Each line of
+`topics.txt` is `numbers | topic | topic`: model-labelled topics of the selwikinews articles so numbered.
 """
 
 import json
@@ -68,3 +71,13 @@ def stories() -> Iterator[Story]:
         decision, *numbers = labels.split()
         topics = frozenset(profile.topics[int(number) - 1] for number in numbers)
         yield Story(profile, Cleaned.from_text("\n".join(paragraphs), title), _DECISIONS[decision], topics)
+
+
+def templates(kind: str) -> list[str]:
+    return [line.partition(" | ")[2] for line in _lines("anyone") if line.startswith(kind)]
+
+
+def topics() -> dict[str, set[str]]:
+    """Each topic, with the IDs of the articles that are about it."""
+    rows = (line.split(" | ") for line in _lines("topics"))
+    return {topic: {f"sel-{each}" for each in numbers.split()} for numbers, *names in rows for topic in names}

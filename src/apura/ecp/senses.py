@@ -5,6 +5,7 @@ which compares the words around the name with the entity's description and with 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan
 
 import numpy as np
@@ -19,22 +20,24 @@ from apura.ecp.usage import Use, case_of, rarity, uses
 _SURELY_NOT, _SURELY = 0.02, 0.95
 _UNOPPOSED = 0.99
 _SENTENCES_READ = 2
-_CONTEXT = 150
-UNREAD = (nan,) * 5
+_CONTEXT = 200
+_DISTINCTIVE = 30.0
+UNREAD = (nan,) * 6
 
 
 def probabilities(reading: Reading, candidate: Candidate) -> list[float]:
     """For each of the candidate's places, the probability that it means the candidate."""
+    # Someone who writes a name in lower case, and says no more, follows the word in all its senses.
+    plain = [place.spelling.is_plain and not candidate.is_described for place in candidate.places]
+    if all(plain):
+        return [_UNOPPOSED] * len(plain)
     sighting = Sighting(reading, candidate, uses(candidate.places))
     rows = sighting.surface()
     chances = SENSES.predict([(*row, *UNREAD) for row in rows])
-    if candidate.is_described and _SURELY_NOT < chances.max() < _SURELY:
-        chances = SENSES.predict(np.hstack([rows, sighting.depth()]))
-    # Someone who writes a name in lower case, and says no more, follows the word in all its senses.
-    return [
-        _UNOPPOSED if place.spelling.is_plain and not candidate.is_described else float(chance)
-        for place, chance in zip(candidate.places, chances, strict=True)
-    ]
+    if _SURELY_NOT < chances.max() < _SURELY:
+        depth = sighting.depth()
+        chances = SENSES.predict([(*row, *depth) for row in rows])
+    return [_UNOPPOSED if sure else float(chance) for sure, chance in zip(plain, chances, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Sighting:
     candidate: Candidate
     uses: Floats
 
-    @property
+    @cached_property
     def _as_name(self) -> Floats:
         chances: Floats = self.uses[:, Use.ORGANISATION :].sum(axis=1)
         return chances
@@ -68,19 +71,30 @@ class Sighting:
             for place, use, as_name in zip(places, self.uses, self._as_name, strict=True)
         ]
 
-    def contexts(self) -> list[meaning.Meaning]:
-        """The likeliest sentences without the name, which would pull them all toward its commonest sense."""
-        ranked = (self.candidate.places[at] for at in np.argsort(-self._as_name, kind="stable"))
-        chosen = list({place.sentence: None for place in ranked})[:_SENTENCES_READ]
-        places = {place.sentence: place for place in reversed(self.candidate.places)}
-        return [meaning.of_text(self.reading, _without_name(places[sentence])) for sentence in chosen]
+    @cached_property
+    def _likeliest(self) -> list[Place]:
+        """The place that looks most like a name, and the next such in another sentence."""
+        chosen: dict[str, Place] = {}
+        for at in np.argsort(-self._as_name, kind="stable"):
+            chosen.setdefault(self.candidate.places[at].sentence, self.candidate.places[at])
+        return list(chosen.values())[:_SENTENCES_READ]
+
+    @cached_property
+    def _contexts(self) -> list[meaning.Meaning]:
+        return [meaning.of_text(self.reading, without_name(place)) for place in self._likeliest]
+
+    @cached_property
+    def _setting(self) -> Floats:
+        """The probability of each `Use`, judged from the rest of the sentence and the neighbours together."""
+        scores = linear("setting", [each.vector for each in self._contexts]).mean(axis=0)
+        return softmax(scores + np.log(self.uses[self._as_name.argmax()]) / 2)
 
     def likeness(self, description: str) -> list[float]:
         """The features from which a description's fit to the article is scored."""
         name = self.candidate.name
         bare, named = meaning.of_phrase(description), meaning.of_phrase(f"{name} ({description})")
         word, opening = meaning.of_phrase(name), meaning.opening(self.reading).meaning
-        near = [[*each.likeness(bare), each.subject @ named.subject] for each in self.contexts()]
+        near = [[*each.likeness(bare), each.subject @ named.subject] for each in self._contexts]
         wanted = _apart_from(word.subject, bare.subject + named.subject)
         return [
             *np.max(near, axis=0),
@@ -88,33 +102,35 @@ class Sighting:
             _apart_from(word.subject, opening.subject) @ wanted,
             _apart_from(word.vector, opening.vector) @ _apart_from(word.vector, named.vector),
             bare.vector @ word.vector,
+            self._setting @ _kind(description),
         ]
 
-    def depth(self) -> Floats:
-        """A row for each place, with the encoder."""
+    def depth(self) -> tuple[float, ...]:
+        """What the encoder adds to every row."""
         candidate = self.candidate
         fit = self._fit(candidate.description) if candidate.description else nan
         rival = max(map(self._fit, candidate.rivals), default=nan)
-        kind = self._kind(candidate.description) if candidate.description else np.full(len(Use), nan)
-        agreement = self.uses @ kind
-        columns = (fit, fit - rival, rival, agreement, kind[Use.WORD])
-        return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)
+        kind = _kind(candidate.description) if candidate.description else np.full(len(Use), nan)
+        as_name = self._setting[Use.ORGANISATION :].sum()
+        return fit, fit - rival, rival, float(self._setting @ kind), kind[Use.WORD], as_name
 
     def _fit(self, description: str) -> float:
         return float(linear("fit", self.likeness(description)))
 
-    @staticmethod
-    def _kind(description: str) -> Floats:
-        return softmax(linear("kind", meaning.of_phrase(description).vector))
+
+def _kind(description: str) -> Floats:
+    """The probability of each `Use`, for what is described."""
+    return softmax(linear("kind", meaning.of_phrase(description).vector))
 
 
 def _rarity(place: Place) -> tuple[float, float]:
     name = place.spelling.written
     # A script without capitals has short tokens for its names too, so they would pass for common words.
-    return (30.0, 0.0) if name.lower() == name.upper() else rarity(name)
+    return (_DISTINCTIVE, 0.0) if name.lower() == name.upper() else rarity(name)
 
 
-def _without_name(place: Place) -> str:
+def without_name(place: Place) -> str:
+    """The sentence without the name, which would pull it toward the name's commonest sense."""
     before = place.sentence[max(place.start - _CONTEXT, 0) : place.start]
     return before + place.sentence[place.end : place.end + _CONTEXT].lstrip()
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from apura.contracts.decisions import Evidence
 from apura.contracts.ecp import Profile
-from apura.ecp.names import spellings, stems
+from apura.ecp.names import spellings
 from apura.ecp.reading import Reading, read, remembered
 from apura.ecp.strictness import BARS
 from apura.hygiene.cleaned import Cleaned
@@ -52,17 +52,13 @@ def features(reading: Reading, profile: Profile) -> list[list[float]]:
     start = opening(reading)
     rows = []
     for topic in profile.topics:
-        phrase, parts = of_phrase(topic), stems(topic)
+        phrase = of_phrase(topic)
         sentences = start.subjects @ phrase.subject
-        # The description says which sense of a short topic is meant.
-        field = of_phrase(profile.description.strip() or topic)
         rows.append(
             [
                 *start.meaning.likeness(phrase),
                 float(sentences[0]),
                 float(sentences.max()),
-                float(start.meaning.subject @ field.subject),
-                sum(part in reading.letters for part in parts) / (len(parts) or 1),
             ]
         )
     return rows
