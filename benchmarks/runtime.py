@@ -69,14 +69,10 @@ def main(shared):
         folder = Path(scratch)
         published = warm(rows, folder)[5:]  # The first few load the models.
         *_, ours, theirs = zip(*published, strict=True)
-        print(
-            f"warm, CPU, mean of {len(ours)}: Apura {mean(ours) * 1000:.0f} ms, extractors {mean(theirs) * 1000:.0f} ms"
-        )
+        print(f"warm, CPU, mean of {len(ours)}: Apura {mean(ours):.3f} s, extractors {mean(theirs):.3f} s")
         runs = [cold(*each[:2], folder / str(n)) for n, each in enumerate(published[:: len(published) // 9])]
         peers, first, replay = map(median, zip(*runs, strict=True))
-        print(
-            f"wall, median of {len(runs)}: cold {first:.2f} s, replay {replay:.2f} s, extractors {peers:.2f} s"
-        )
+        print(f"wall, median of {len(runs)}: cold {first:.2f} s, replay {replay:.2f} s, peers {peers:.2f} s")
         peak = int(subprocess.check_output([sys.executable, "-c", PEAK, folder]))
         print(f"peak memory of a process that publishes those: {peak / 1000:.0f} MB")
 
