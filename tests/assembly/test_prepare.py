@@ -91,7 +91,7 @@ def test_a_missing_extra_says_how_to_install_it():
         "prepare", "-", "--extractors", stdin=PAGE.encode(), prelude="sys.modules['newspaper'] = None"
     )
     assert (code, result["error"]["code"]) == (2, "missing_extra")
-    assert "apura[extractors]" in message
+    assert ".[extractors]" in message
 
 
 def test_offline_fetches_nothing():

@@ -11,7 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 
 from apura.contracts.article import Source
-from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.errors import missing_extra
 
 Native = dict[str, Any] | None
 
@@ -56,10 +56,7 @@ def _load() -> None:
         import tldextract
         import trafilatura  # noqa: F401
     except ImportError as error:
-        raise ApuraError(
-            ErrorCode.MISSING_EXTRA,
-            f"the extractors are not installed ({error}); run `pip install 'apura[extractors]'`",
-        ) from error
+        raise missing_extra("extractors", "running the three extractors") from error
     # newspaper4k calls tldextract, which would download the suffix list in place of its bundled copy.
     tldextract.tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 

@@ -1,6 +1,6 @@
-"""The choice among metadata candidates."""
+"""The choice among metadata candidates: the best, if it is likely enough, or none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -8,13 +8,70 @@ from apura.contracts.article import Article
 from apura.contracts.blocks import Block
 from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.hygiene.jsonld import Node
+from apura.hygiene.metadata.authors import author_options
+from apura.hygiene.metadata.dates import date_options
+from apura.hygiene.metadata.model import Scorer
+from apura.hygiene.metadata.options import Option, Options, Scored
+from apura.hygiene.metadata.page import Page
+from apura.hygiene.metadata.titles import title_options
+from apura.language.identify import primary_code
+
+_SCORERS = {field: Scorer(field) for field in (MetadataField.TITLE, MetadataField.AUTHOR, MetadataField.DATE)}
+_FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.15, MetadataField.AUTHOR: 0.15}
+_CO_AUTHOR_SHARE = 0.5
+_RUNNERS_UP = 4
 
 
 def find_metadata(
     article: Article, tree: LexborHTMLParser | None, nodes: Sequence[Node], blocks: Sequence[Block]
 ) -> tuple[MetadataCandidate, ...]:
-    titles = [(block.text, block.id) for block in blocks if block.kind == "heading" and block.level == 1]
-    for output in (article.trafilatura, article.newspaper4k, article.readability):
-        if isinstance(output, dict) and output.get("title"):
-            titles.append((str(output["title"]), "extractor"))
-    return tuple(MetadataCandidate("m1", MetadataField.TITLE, t, (o,), 1.0, True) for t, o in titles[:1])
+    """The chosen values and their nearest rivals. `blocks` are all of them, kept or dropped."""
+    page = Page(article, tree, nodes, blocks)
+    titles = _choose(MetadataField.TITLE, title_options(page))
+    page.find_headline(titles)
+    fields = {
+        MetadataField.TITLE: titles,
+        MetadataField.AUTHOR: _choose(MetadataField.AUTHOR, author_options(page)),
+        MetadataField.DATE: _choose(MetadataField.DATE, date_options(page)),
+        MetadataField.LANGUAGE: _language(page),
+    }
+    found = ((field, *each) for field, scored in fields.items() for each in scored)
+    return tuple(
+        MetadataCandidate(f"m{number}", field, option.value, tuple(option.origins), round(score, 3), chosen)
+        for number, (field, option, score, chosen) in enumerate(found, 1)
+    )
+
+
+def _choose(field: MetadataField, options: Options) -> list[Scored]:
+    return pick(field, options, _SCORERS[field](options))
+
+
+def pick(field: MetadataField, options: Options, probabilities: Sequence[float]) -> list[Scored]:
+    """The chosen options in the sources' order, then the runners-up."""
+    scores = dict(zip(options, probabilities, strict=True))
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    likely = [key for key in ranked if scores[key] >= _FLOORS[field]]
+    chosen = set(_distinct_names(likely, scores) if field is MetadataField.AUTHOR else likely[:1])
+    rivals = [key for key in ranked if key not in chosen][:_RUNNERS_UP]
+    listed = [key for key in options if key in chosen] + rivals
+    return [Scored(options[key], scores[key], key in chosen) for key in listed]
+
+
+def _distinct_names(ranked: Sequence[str], scores: Mapping[str, float]) -> Iterator[str]:
+    """Relatives share a surname, so only a name that mostly repeats a better one is passed over."""
+    taken: list[set[str]] = []
+    for key in ranked:
+        own = set(key.split())
+        repeats = any(2 * len(own & other) > min(len(own), len(other)) for other in taken)
+        if scores[key] >= _CO_AUTHOR_SHARE * scores[ranked[0]] and not repeats:
+            taken.append(own)
+            yield key
+
+
+def _language(page: Page) -> list[Scored]:
+    if page.language is None:
+        return []
+    code, probability = page.language
+    claims = page.claims["language"]
+    origins = dict.fromkeys(claim.origin for claim in claims if primary_code(claim.text) == code)
+    return [Scored(Option(code, [*origins] or ["text"]), probability, True)]

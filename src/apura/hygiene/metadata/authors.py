@@ -1,0 +1,146 @@
+"""Authors on offer: names in declarations, in elements marked as the author's, and in lines near the body."""
+
+from collections.abc import Sequence
+
+from apura.contracts.blocks import Block, Mark
+from apura.hygiene.metadata.names import Stretch, stretches
+from apura.hygiene.metadata.options import Features, Options
+from apura.hygiene.metadata.page import Page, describe
+from apura.hygiene.metadata.text import fold, slug, squeeze, words
+
+_LONGEST_BYLINE = 200
+_LONGEST_NAME = 60
+_MOST_ELEMENTS = 8
+_MOST_OPTIONS = 150
+# HTML's link type, schema.org's property, and the microformats' classes.
+_MARKED = '[class*="author" i], [class*="byline" i], [rel="author"], [itemprop="author"]'
+
+
+def author_options(page: Page) -> Options:
+    options = Options()
+    for claim in page.claims["author"]:
+        if not claim.text.startswith(("http:", "https:", "/", "@")):
+            _offer_claim(options, claim.text, claim.origin, options.claimed(claim))
+    near = [index for index in page.around(4, 8) if fold(page.blocks[index].text[:400]) != page.title]
+    near.sort(key=lambda index: abs(index - page.headline - 0.6))
+    for index in near:
+        _offer_block(page, options, index)
+    _offer_elements(page, options)
+    options.pop("", None)
+    _compare(page, options)
+    return options
+
+
+def _offer_claim(options: Options, text: str, origin: str, features: Features) -> None:
+    if len(text) <= _LONGEST_NAME and ";" not in text:
+        options.offer(fold(text), text, origin, features | {"whole_claim": 1})
+    for stretch in stretches(text):
+        if stretch.end - stretch.start < len(text):
+            parts = {f"part:{name}": 1.0 for name in features}
+            _offer(options, text, stretch, origin, parts | {"part_of_claim": 1})
+
+
+def _offer(options: Options, text: str, stretch: Stretch, origin: str, features: Features) -> None:
+    name = text[stretch.start : stretch.end]
+    if not 1 < len(name) <= _LONGEST_NAME or (len(options) >= _MOST_OPTIONS and fold(name) not in options):
+        return
+    features = features | {
+        f"before:{stretch.before.casefold()}": 1,
+        f"after:{stretch.after.casefold()}": 1,
+        f"before_is:{_shape(stretch.before)}": 1,
+        f"after_is:{_shape(stretch.after)}": 1,
+    }
+    options.offer(fold(name), squeeze(name) if "\xa0" in name else name, origin, features)
+
+
+def _shape(word: str) -> str:
+    first = word[0]
+    return "0" if first.isdigit() else "a" if first.islower() else "A" if first.isalpha() else "."
+
+
+def _offer_block(page: Page, options: Options, index: int) -> None:
+    block = page.blocks[index]
+    text = block.text
+    if len(text) > (_LONGEST_BYLINE // 2 if block.kept else _LONGEST_BYLINE):
+        return
+    place = page.place(index)
+    place["has_digits"] = "20" in text or ":" in text
+    place["is_sentence"] = text.endswith((".", "?", "!"))
+    lead = words(text[:30].casefold())[:1]
+    if index and len(previous := page.blocks[index - 1].text) < 20:
+        place |= {f"above:{word}": 1 for word in words(previous.casefold())[-1:]}
+    for stretch in stretches(text, (edge for mark in block.marks for edge in (mark.start, mark.end))):
+        features = place | _marking(block, block.marks, stretch)
+        features["offset"] = stretch.start + 1
+        features["share"] = (stretch.end - stretch.start) / len(text)
+        if stretch.start and lead:
+            features[f"lead:{lead[0]}"] = 1
+        _offer(options, text, stretch, block.id, features)
+
+
+def _marking(block: Block, marks: Sequence[Mark], stretch: Stretch) -> Features:
+    features: Features = {}
+    for mark in marks:
+        if mark.start <= stretch.start < mark.end:
+            is_whole = mark.end - mark.start <= stretch.end - stretch.start + 1
+            features[f"{'whole' if is_whole else 'within'}:{mark.kind}"] = 1
+            if mark.href and is_whole:
+                path = mark.href[:200].partition("//")[2].partition("/")[2].lower()
+                features |= {f"href:{word}": 1 for word in words(path)[:2]}
+                features["href_spells_it"] = slug(block.text[stretch.start : stretch.end]) in slug(path)
+    return features
+
+
+def _offer_elements(page: Page, options: Options) -> None:
+    elements = page.tree.css(_MARKED) if page.tree else []
+    options.shared["page:marked"] = len(elements)
+    seen: set[str] = set()
+    for element in elements[: 3 * _MOST_ELEMENTS]:
+        if element.tag in ("body", "html", "article", "meta", "link"):
+            continue
+        lines = [line for each in element.text(separator="\0").split("\0") if (line := each.strip())]
+        if len(seen) >= _MOST_ELEMENTS:
+            break
+        features = describe(element) | {"marked": len(seen) + 1, "marked_lines": len(lines)}
+        for order, line in enumerate(lines[:3], 1):
+            if len(line) > _LONGEST_BYLINE // 2:
+                break
+            line = " ".join(line.split())
+            seen.add(line)
+            for stretch in stretches(line):
+                is_whole = stretch.end - stretch.start == len(line)
+                own = {"marked_order": order, "marked_whole" if is_whole else "marked_part": 1}
+                _offer(options, line, stretch, "author-element", features | own)
+
+
+def _compare(page: Page, options: Options) -> None:
+    most = max((len(option.origins) for option in options.values()), default=1)
+    declared = [key for key, option in options.items() if "whole_claim" in option.features]
+    strong = [(f" {key} ", len(option.origins)) for key, option in options.items() if len(option.origins) > 1]
+    options.shared |= {"page:most_origins": most, "page:declared": len(declared)}
+    options.shared["page:declared_person"] = any(not page.site_likeness(key) for key in declared)
+    vocabulary = page.vocabulary
+    for key, option in options.items():
+        name, features, padded = option.value, option.features, f" {key} "
+        parts = name.split()
+        features |= {f"word:{word}": 1 for word in key.split()}
+        features |= {f"particle:{word}": 1 for word in parts[1:-1] if word.islower()}
+        features |= {
+            f"first:{parts[0].casefold()}": 1,
+            "words": len(parts),
+            "chars": len(name),
+            "first_chars": len(parts[0]),
+            "last_chars": len(parts[-1]),
+            "capitalised": sum(map(str.istitle, parts)) / len(parts),
+            "upper": name.isupper(),
+            "letters_only": "".join(parts).isalpha(),
+            "has_comma": "," in name,
+            "common_words": sum(word.lower() in vocabulary for word in parts) / len(parts),
+            "first_is_common": parts[0].lower() in vocabulary,
+            "in_body": name in page.sample,
+            "in_title": key in page.title,
+            "is_site": page.site_likeness(name),
+            "support": len(option.origins) / most,
+            "inside": max((n for other, n in strong if padded in other and other != padded), default=0),
+            "around": max((n for other, n in strong if other in padded and other != padded), default=0),
+        }

@@ -1,0 +1,172 @@
+"""Whole dates in text, read with ICU's month names and day-month order for the page's locale.
+
+Nothing is filled in: a date without its day, month or year is no date.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+from unicodedata import category
+
+from icu4py.messageformat import MessageFormat
+
+# From before the oldest newspapers online to well short of Thailand's Buddhist years.
+_YEARS = range(1800, 2100)
+_SHORTEST_MONTH = 3
+# Room for `de`, `del`, `of` or `th` between the parts of a date.
+_LONGEST_FILLER = 3
+
+
+class Found(NamedTuple):
+    day: date
+    start: int
+    end: int
+    form: str
+    """`ymd`, `named`, `numeric`, `short` (a two-digit year), or `swapped` (against the locale's order)."""
+
+
+class _Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    number: int
+    """-1 for a word."""
+
+
+class _Classes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        kind = category(chr(code))
+        self[code] = "0" if kind == "Nd" else "a" if kind[0] in "LM" else " "
+        return self[code]
+
+
+_CLASSES = _Classes()
+
+
+def _spell(skeleton: str, locale: str, month: int) -> str:
+    pattern = MessageFormat(f"{{d,date,{skeleton}}}", f"{locale}@calendar=gregorian;numbers=latn")
+    return pattern.format({"d": datetime(2033, month, 22, 12)})
+
+
+@lru_cache(maxsize=256)
+def _months(locale: str) -> dict[str, int]:
+    """Each month by its names, and by every start of a name that no other month shares."""
+    names = {
+        "".join(filter(str.isalnum, _spell(skeleton, locale, month).casefold().split()[-1])): month
+        for skeleton in ("MMMM", "LLLL", "MMM")
+        for month in range(1, 13)
+    }
+    starts: dict[str, set[int]] = {}
+    for name, month in names.items():
+        for size in range(_SHORTEST_MONTH, len(name)):
+            starts.setdefault(name[:size], set()).add(month)
+    return {start: min(months) for start, months in starts.items() if len(months) == 1} | names
+
+
+@lru_cache(maxsize=256)
+def _is_month_first(locale: str) -> bool:
+    written = _spell("::yMd", locale, 11)
+    return written.find("11") < written.find("22") < written.find("33")
+
+
+class Calendar:
+    """Reads dates as a locale writes them. English month names are understood everywhere."""
+
+    def __init__(self, locale: str, others: Sequence[str] = ()) -> None:
+        self._locales = (locale, *others, "en")
+        # English is written both ways round, whatever region a page declares.
+        self._either_order = locale.startswith("en")
+
+    def find(self, text: str) -> Iterator[Found]:
+        text = text.replace("\u200f", " ").replace("\u200e", " ")  # Arabic dates hold direction marks.
+        if text[4:5] == "-" and len(text) <= 35 and (day := _iso(text)):
+            yield Found(day, 0, 10, "ymd")
+            return
+        tokens = self._tokens(text)
+        index = 0
+        while index < len(tokens):
+            found = list(self._at(text, tokens, index))
+            yield from found
+            index += 3 if found else 1
+
+    def _tokens(self, text: str) -> list[_Token]:
+        """Numbers and month names; any other word that is more than a filler is kept as a barrier."""
+        tokens = []
+        start = 0
+        for kind, run in groupby(text.translate(_CLASSES)):
+            end = start + len(list(run))
+            piece = text[start:end]
+            if kind == "0":
+                tokens.append(_Token(piece, start, end, int(piece[:9])))
+            elif kind == "a" and (end - start > _LONGEST_FILLER or self._month(piece)):
+                tokens.append(_Token(piece, start, end, -1))
+            start = end
+        return tokens
+
+    def _month(self, word: str) -> int:
+        word = word.casefold()
+        for locale in self._locales:
+            if month := _months(locale).get(word):
+                return month
+        return 0
+
+    def _at(self, text: str, tokens: Sequence[_Token], index: int) -> Iterator[Found]:
+        first = tokens[index]
+        if len(first.text) in (8, 12, 14) and first.number > 0:
+            if day := _date(*(int(first.text[a:b]) for a, b in ((0, 4), (4, 6), (6, 8)))):
+                yield Found(day, first.start, first.end, "ymd")
+        elif index + 2 < len(tokens):
+            second, third = tokens[index + 1 : index + 3]
+            gaps = text[first.end : second.start], text[second.end : third.start]
+            if max(map(len, gaps)) > 2 * _LONGEST_FILLER or ":" in gaps[0] + gaps[1]:
+                return
+            for form, year, month, number in self._readings(first, second, third, gaps):
+                if day := _date(year, month, number):
+                    yield Found(day, first.start, third.end, form)
+
+    def _readings(
+        self, first: _Token, second: _Token, third: _Token, gaps: tuple[str, str]
+    ) -> Iterator[tuple[str, int, int, int]]:
+        if third.number < 0:
+            return
+        if first.number < 0:
+            yield "named", third.number, self._month(first.text), second.number
+        elif second.number < 0:
+            year, number = (first, third) if len(first.text) == 4 else (third, first)
+            yield "named", year.number, self._month(second.text), number.number
+        elif len(first.text) == 4:
+            if gaps[0].strip() and gaps[1].strip():
+                yield "ymd", first.number, second.number, third.number
+        elif gaps[0].strip() == gaps[1].strip() in ("/", ".", "-"):
+            yield from self._numeric(first.number, second.number, third, gaps[0].strip())
+
+    def _numeric(self, a: int, b: int, last: _Token, sign: str) -> Iterator[tuple[str, int, int, int]]:
+        form, year = "numeric", last.number
+        if len(last.text) == 2:
+            form, year = "short", year + (2000 if year < 69 else 1900)  # POSIX's pivot.
+        if _is_month_first(self._locales[0]) and sign != ".":
+            a, b = b, a
+        if b > 12:
+            a, b = b, a
+        yield form, year, b, a
+        if self._either_order and a != b and a <= 12:
+            yield "swapped", year, a, b
+
+
+def _iso(text: str) -> date | None:
+    try:
+        day = date.fromisoformat(text[:10])
+    except ValueError:
+        return None
+    return _date(day.year, day.month, day.day)
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        found = date(year, month, day)
+    except ValueError:
+        return None
+    # The Unix epoch is what a template prints for no date.
+    return found if year in _YEARS and found != date(1970, 1, 1) else None

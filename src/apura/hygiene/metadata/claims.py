@@ -1,0 +1,142 @@
+"""What the sources state about the article in so many words: meta tags, JSON-LD, extractors' fields."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from html import unescape
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from apura.contracts.article import Article, Source
+from apura.hygiene.jsonld import Node, as_list, types_of
+from apura.hygiene.metadata.text import squeeze
+
+
+class Claim(NamedTuple):
+    origin: str
+    text: str
+    note: str = ""
+    """The type of the JSON-LD node that makes the claim, or that it is about."""
+
+
+Claims = dict[str, list[Claim]]
+"""By topic: `title`, `author`, `date`, `site`, `language` or `address`."""
+
+_LONGEST = 1_000
+_MOST_OF_A_TOPIC = 60
+_SENTINELS = ("[no-title]", "[no-author]")
+
+# By the last part of a name in HTML, OpenGraph, Twitter cards, Dublin Core or schema.org microdata.
+_META_TOPICS = {
+    "title": ("title", "headline"),
+    "author": ("author", "authors", "creator", "byl", "byline", "contributor", "data1"),
+    "site": ("site_name", "application-name", "publisher", "app-title"),
+    "language": ("language", "locale"),
+    "address": ("og:url", "og:image"),
+}
+_FIELD_TOPICS = {
+    **dict.fromkeys(("title", "short_title"), "title"),
+    **dict.fromkeys(("author", "authors", "byline"), "author"),
+    **dict.fromkeys(("date", "publish_date", "publishedTime"), "date"),
+    **dict.fromkeys(("sitename", "source-hostname", "meta_site_name", "siteName"), "site"),
+    **dict.fromkeys(("language", "meta_lang", "lang"), "language"),
+    **dict.fromkeys(("url", "source", "canonical_link"), "address"),
+}
+_JSONLD_TOPICS = {
+    **dict.fromkeys(("headline", "alternativeHeadline", "name"), "title"),
+    **dict.fromkeys(("author", "creator"), "author"),
+    **dict.fromkeys(("datePublished", "dateCreated", "dateModified", "uploadDate"), "date"),
+    "publisher": "site",
+    "inLanguage": "language",
+}
+
+
+def gather(article: Article, tree: LexborHTMLParser | None, nodes: Sequence[Node]) -> Claims:
+    claims: Claims = {topic: [] for topic in ("date", *_META_TOPICS)}
+    for source in (_from_jsonld(nodes), _from_head(tree) if tree else (), _from_extractors(article)):
+        for topic, origin, text, note in source:
+            if len(text) <= _LONGEST and len(claims[topic]) < _MOST_OF_A_TOPIC:
+                # Templates often escape twice, and JSON-LD is never unescaped by the parser.
+                text = text.strip() if topic in ("address", "date") else squeeze(unescape(text))
+                if text and text not in _SENTINELS:
+                    claims[topic].append(Claim(origin, text, note))
+    return claims
+
+
+_Statement = tuple[str, str, str, str]
+_META_ENDINGS = tuple(ending for endings in _META_TOPICS.values() for ending in endings)
+
+
+def _from_head(tree: LexborHTMLParser) -> Iterator[_Statement]:
+    if tree.root and (language := tree.root.attributes.get("lang") or tree.root.attributes.get("xml:lang")):
+        yield "language", "html:lang", language, ""
+    for element in tree.tags("title")[:1]:
+        if element.parent and element.parent.tag != "svg":
+            yield "title", "html:title", element.text(), ""
+    for element in tree.tags("meta"):
+        get = element.attributes.get
+        content = get("content")
+        name = get("property") or get("name") or get("itemprop") or get("http-equiv")
+        if not (content and name):
+            continue
+        name = name[:60].lower()
+        if name.endswith(_META_ENDINGS):
+            topic = next(topic for topic, endings in _META_TOPICS.items() if name.endswith(endings))
+            yield topic, f"meta:{name}", content, ""
+        elif 8 <= len(content) <= 40 and ("20" in content or "19" in content):
+            yield "date", f"meta:{name}", content, ""
+
+
+def _from_jsonld(nodes: Sequence[Node]) -> Iterator[_Statement]:
+    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and "name" in node}
+    for node in nodes:
+        kind = "".join(types_of(node)[:1])
+        is_work = "headline" in node or "datePublished" in node or kind.endswith(("page", "article"))
+        for key, topic in _JSONLD_TOPICS.items():
+            if key == "name" and not is_work:
+                topic = {"person": "author", "website": "site", "organization": "site"}.get(kind, "")
+            for value in as_list(node.get(key)) if topic else ():
+                note = kind
+                if isinstance(value, dict):
+                    value = value if "name" in value else by_id.get(str(value.get("@id")), value)
+                    note = "".join(types_of(value)[:1])
+                    value = value.get("name") or value.get("@value")
+                for text in as_list(value):
+                    if isinstance(text, str):
+                        yield topic, f"json-ld:{key}", text, note
+
+
+def _from_extractors(article: Article) -> Iterator[_Statement]:
+    for source in (Source.TRAFILATURA, Source.NEWSPAPER4K, Source.READABILITY):
+        output = article.output(source)
+        fields = _fields_of(output) if isinstance(output, str) else output or {}
+        for key, topic in _FIELD_TOPICS.items():
+            # newspaper4k's `language` is its setting, "en" for anything, and no finding.
+            if (source, key) != (Source.NEWSPAPER4K, "language"):
+                origin = f"{source}:{key if topic == 'title' else topic}"
+                for text in as_list(fields.get(key)):
+                    if isinstance(text, str):
+                        yield topic, origin, text, ""
+
+
+def _fields_of(output: str) -> Mapping[str, Any]:
+    """The metadata of Trafilatura's Markdown, XML and HTML formats."""
+    output = output.lstrip("\ufeff \t\r\n")
+    if output.startswith("---"):
+        lines = output[3:].partition("\n---")[0].splitlines()
+        return {key: _unquoted(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
+    if not output.startswith("<"):
+        return {}
+    tree = LexborHTMLParser(output[: 20 * _LONGEST])
+    if doc := tree.css_first("doc"):
+        return doc.attributes
+    return {meta.attributes.get("name") or "": meta.attributes.get("content") for meta in tree.tags("meta")}
+
+
+def _unquoted(value: str) -> str:
+    """Trafilatura quotes only some values, and older versions none, so its front matter may not be YAML."""
+    if value.startswith('"'):
+        with suppress(ValueError):
+            return str(json.loads(value))
+    return value

@@ -1,0 +1,129 @@
+"""Publication dates on offer: declared, marked up, in the address, or written near the headline."""
+
+from datetime import date
+
+from apura.hygiene.metadata.calendar import Calendar, Found
+from apura.hygiene.metadata.options import Features, Options
+from apura.hygiene.metadata.page import Page, describe
+from apura.hygiene.metadata.text import words
+from apura.language.identify import primary_code
+
+_MOST_ELEMENTS = 8
+_MOST_BLOCKS = 12
+_LONGEST_DATELINE = 250
+_FAR_DATELINE = 80
+_SCRIPT_KEY = "datePublished"
+
+
+def date_options(page: Page) -> Options:
+    calendar = _calendar(page)
+    options = Options()
+    for claim in page.claims["date"]:
+        for found in calendar.find(claim.text):
+            features = options.claimed(claim)
+            features |= {f"name:{word}": 1 for word in words(claim.origin.partition(":")[2])}
+            _offer(options, found, claim.origin, features)
+    images = [claim.text for claim in page.claims["address"] if claim.origin.endswith("image")]
+    for origin, address in (("url", page.path), ("image-url", "".join(images[:1]))):
+        for found in calendar.find(address[:300]) if "20" in address or "19" in address else ():
+            _offer(options, found, origin, {origin: 1})
+            options.shared[f"page:{origin}"] = 1
+    near = page.around(6, 12)
+    _offer_blocks(page, calendar, options, near)
+    _offer_elements(page, calendar, options, near)
+    if "page:json-ld:datePublished" not in options.shared and (at := page.html.find(_SCRIPT_KEY)) >= 0:
+        # The property is also found in microdata, in broken JSON-LD and in a script's state.
+        for found in calendar.find(page.html[at + len(_SCRIPT_KEY) :][:45]):
+            _offer(options, found, _SCRIPT_KEY, {_SCRIPT_KEY: 1})
+    _compare(page, options, images)
+    return options
+
+
+def _calendar(page: Page) -> Calendar:
+    """The text's language, in the region that the page declares. Its template may speak another."""
+    language = page.language[0] if page.language else "und"
+    tags = [claim.text.replace("-", "_") for claim in page.claims["language"]]
+    regions = (tag[-2:] for tag in tags if primary_code(tag) == language and tag[-3:-2] == "_")
+    region = next((each for each in regions if each.isascii() and each.isalpha()), "")
+    others = sorted({primary_code(tag) for tag in tags} - {"", language})[:2]
+    return Calendar(f"{language}_{region.upper()}".rstrip("_"), others)
+
+
+def _offer(options: Options, found: Found, origin: str, features: Features) -> None:
+    value = found.day.isoformat()
+    options.offer(value, value, origin, features | {f"form:{found.form}": 1})
+
+
+def _may_hold_date(text: str) -> bool:
+    return "20" in text or "19" in text or text.count("/") > 1 or (text.count(".") > 1 and len(text) < 50)
+
+
+def _offer_blocks(page: Page, calendar: Calendar, options: Options, near: list[int]) -> None:
+    blocks = page.blocks
+    indexes = [n for n in near if len(blocks[n].text) <= _LONGEST_DATELINE]
+    if "page:json-ld:datePublished" not in options.shared:
+        far = (n for n, block in enumerate(blocks) if 6 <= len(block.text) <= _FAR_DATELINE)
+        indexes = list({*indexes, *far})
+    indexes = [n for n in indexes if _may_hold_date(blocks[n].text)]
+    # After the headline counts as nearer than before it, where mastheads print today's date.
+    indexes.sort(key=lambda n: (max(n - page.headline, 2 * (page.headline - n)), n))
+    rank = 0
+    for index in indexes[:_MOST_BLOCKS]:
+        text = blocks[index].text
+        for order, found in enumerate(calendar.find(text), 1):
+            rank += 1
+            features = _setting(page, index, found) | {"rank": rank, "order_in_block": order}
+            _offer(options, found, blocks[index].id, features)
+            options.shared.setdefault("page:nearest", features["from_headline"])
+    options.shared["page:written"] = rank
+
+
+def _setting(page: Page, index: int, found: Found) -> Features:
+    """The block and the words around a written date. What `Updated` means is learned."""
+    block = page.blocks[index]
+    before, after = block.text[: found.start], block.text[found.end :]
+    lead = words(before.casefold())
+    if not lead and index and len(previous := page.blocks[index - 1].text) < 25:
+        lead = words(previous.casefold())
+    features = page.place(index) | {f"before:{word}": 1 for word in lead[-3:] if word.isalpha()}
+    features |= {f"after:{word}": 1 for word in words(after.casefold())[:2] if word.isalpha()}
+    return features | {
+        "chars_before": len(before) + 1,
+        "chars_after": len(after) + 1,
+        "has_hour": any(map(str.isdecimal, after[:8])),
+        "is_sentence": block.text.endswith("."),
+        "linked": any(mark.href and mark.start <= found.start < mark.end for mark in block.marks),
+    }
+
+
+def _offer_elements(page: Page, calendar: Calendar, options: Options, near: list[int]) -> None:
+    elements = page.tree.tags("time") if page.tree else []
+    options.shared["page:time"] = len(elements)
+    for order, element in enumerate(elements[:_MOST_ELEMENTS], 1):
+        text = " ".join(element.text()[:200].split())
+        for found in calendar.find((element.attributes.get("datetime") or text)[:60]):
+            features = describe(element) | {"time_order": order}
+            homes = [n - page.headline + 0.5 for n in near if text and text in page.blocks[n].text]
+            features["time_from_headline"] = min(homes, key=abs, default=99)
+            _offer(options, found, "time", features)
+
+
+def _compare(page: Page, options: Options, images: list[str]) -> None:
+    days = sorted(options)
+    most = max((len(option.origins) for option in options.values()), default=1)
+    declared = [day for day in days if "meta" in options[day].features or "json-ld" in options[day].features]
+    options.shared["page:options"] = len(days)
+    for order, day in enumerate(days):
+        number = date.fromisoformat(day).toordinal()
+        month = f"{day[:4]}/{day[5:7]}"
+        options[day].features |= {
+            "earlier": order,
+            "later": len(days) - 1 - order,
+            "support": len(options[day].origins) / most,
+            "before_latest": date.fromisoformat(days[-1]).toordinal() - number,
+            "after_declared": number - date.fromisoformat(declared[0]).toordinal() + 0.5 if declared else 0,
+            "year_in_path": day[:4] in page.path,
+            "month_in_path": month in page.path,
+            "month_in_image": any(month in image for image in images),
+            "before_the_web": day < "1995",
+        }

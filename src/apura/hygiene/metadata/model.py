@@ -1,0 +1,48 @@
+"""Boosted trees that score a field's options."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.hygiene.metadata.options import Options
+from apura.language.trees import Trees
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+
+
+class Scorer:
+    """`metadata-FIELD.onnx`, and beside it the names of the features that training found useful."""
+
+    def __init__(self, field: str, folder: Path = WEIGHTS) -> None:
+        self.trees_path = folder / f"metadata-{field}.onnx"
+        self.names_path = folder / f"metadata-{field}.json"
+        self._trees = Trees(self.trees_path)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(json.loads(self.names_path.read_bytes()))}
+
+    def __call__(self, options: Options) -> list[float]:
+        """The probability of each option, in order."""
+        return self._trees.predict(matrix(options, self._columns)).tolist() if options else []
+
+
+def matrix(options: Options, columns: Mapping[str, int]) -> NDArray[np.float32]:
+    """A row for each option. An absent feature is 0."""
+    width = len(columns)
+    first = np.zeros(width, np.float32)
+    for name, value in options.shared.items():
+        if name in columns:
+            first[columns[name]] = value
+    rows = np.tile(first, (len(options), 1))
+    cells = rows.reshape(-1).data
+    for row, option in enumerate(options.values()):
+        offset = row * width
+        for name, value in option.features.items():
+            if value and name in columns:
+                cells[offset + columns[name]] = value
+    return rows

@@ -1,0 +1,86 @@
+"""The stretches of a byline that could be one name. Which words are names, roles or `By` is learned."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import category
+
+_MOST_WORDS = 6
+_LONGEST_PARTICLE = 3
+_WITHIN_NAMES = ".'’-\xad"
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    words: list[str]
+    before: str
+    """The word or sign just before, or `^` at the start."""
+    after: str
+
+
+class _Parts(dict[int, str]):
+    """A table for `str.translate`: a space parts words, and a line feed parts phrases."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        kind = category(character)
+        is_part = kind[0] in "LMN" or character in _WITHIN_NAMES
+        self[code] = character if is_part else " " if kind == "Zs" else "\n"
+        return self[code]
+
+
+_PARTS = _Parts()
+
+
+def stretches(text: str, edges: Iterable[int] = ()) -> Iterator[Stretch]:
+    """`edges` are the offsets where an inline element starts or ends."""
+    plain = text.translate(_PARTS).replace(" - ", " \n ")
+    cuts = sorted({0, len(text), *(edge for edge in edges if 0 < edge < len(text))})
+    for start, end in pairwise(cuts):
+        for phrase in plain[start:end].split("\n"):
+            if phrase.strip():
+                yield from _in_phrase(text, start, phrase)
+            start += len(phrase) + 1
+
+
+def _in_phrase(text: str, offset: int, phrase: str) -> Iterator[Stretch]:
+    words = phrase.split()
+    starts = []
+    at = 0
+    for word in words:
+        at = phrase.index(word, at)
+        starts.append(offset + at)
+        at += len(word)
+    proper = [word[0].isalpha() and not word[0].islower() for word in words]
+    count = len(words)
+    for first in range(count):
+        if count <= 2 and not any(proper) and words[first][0].isalpha():
+            lasts = [count - 1]  # A user name or an agency, such as `g1` or `dpa`.
+        elif proper[first] and (first <= 1 or not proper[first - 1] or words[first - 1].isupper()):
+            lasts = list(_ends(words, proper, first))
+        else:
+            continue
+        for last in lasts:
+            start, end = starts[first], starts[last] + len(words[last])
+            end -= text[end - 1] in "-." and len(words[last]) > 3
+            before = words[first - 1] if first else _neighbour(text[:start].rstrip(), -1) or "^"
+            after = words[last + 1] if last + 1 < count else _neighbour(text[end:].lstrip(), 0) or "$"
+            yield Stretch(start, end, words[first : last + 1], before, after)
+
+
+def _ends(words: list[str], proper: list[bool], first: int) -> Iterator[int]:
+    for last in range(first, min(first + _MOST_WORDS, len(words))):
+        if proper[last]:
+            is_edge = last + 1 == len(words) or not proper[last + 1]
+            if is_edge or last == first + 1 or (last == first + 2 and len(words[first + 1]) <= 2):
+                yield last
+        elif len(words[last]) > _LONGEST_PARTICLE or not words[last].isalpha():
+            return
+
+
+def _neighbour(text: str, side: int) -> str:
+    """The sign or word on one side of a phrase."""
+    if not text or not text[side].isalnum():
+        return text and text[side]
+    return text.split()[side]

@@ -1,0 +1,104 @@
+"""Headlines on offer: headings, declared titles, and those titles without the site's name."""
+
+from collections.abc import Iterator
+
+from apura.contracts.blocks import BlockKind
+from apura.hygiene.metadata.options import Options
+from apura.hygiene.metadata.page import Page
+from apura.hygiene.metadata.text import fold, slug, squeeze
+
+_LONGEST = 400
+_MOST_HEADINGS = 8
+_MOST_CUTS = 3
+_REACH = 60
+_SEPARATORS = (" | ", " - ", " – ", " — ", " · ", " • ", " » ", " « ", " › ", " :: ", " / ", ": ")
+# Scripts that use no spaces put none around a separator.
+_TIGHT_SEPARATORS = ("|", "｜", "_", "-", "－", "：")
+
+
+def title_options(page: Page) -> Options:
+    options = Options()
+    for claim in page.claims["title"]:
+        if len(claim.text) <= _LONGEST and (key := fold(claim.text)):
+            options.offer(key, claim.text, claim.origin, options.claimed(claim))
+            for part, rest, side, sign in _cuts(claim.text):
+                features = options.claimed(claim, "cut:")
+                features |= {side: 1, f"sign:{sign}": 1, "rest_chars": len(rest)}
+                features["rest_is_site"] = page.site_likeness(rest) + 1
+                options.offer(fold(part), part, claim.origin, features)
+                whole = options[key].features
+                whole["holds_site"] = max(whole.get("holds_site", 0), features["rest_is_site"])
+    _offer_blocks(page, options)
+    options.pop("", None)
+    _compare(page, options)
+    return options
+
+
+def _cuts(title: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each side of each separator, with what was cut off. Only the model knows which dash is a separator."""
+    signs = _SEPARATORS if title.count(" ") * 15 > len(title) else _SEPARATORS + _TIGHT_SEPARATORS
+    for sign in signs:
+        if sign not in title:
+            continue
+        parts = title.split(sign)
+        for at in range(1, len(parts))[-_MOST_CUTS:]:
+            left, right = sign.join(parts[:at]).strip(), sign.join(parts[at:]).strip()
+            if left and right:
+                yield left, right, "left", sign
+                if at == 1 and 2 * len(right) > len(left):
+                    yield right, left, "right", sign
+
+
+def _offer_blocks(page: Page, options: Options) -> None:
+    """The headings nearest the body, and any block that shows a declared title."""
+    declared = {option.value[:12].casefold() for option in options.values()}
+    headings = 0
+    reach = [*range(page.start, -1, -1), *range(page.start + 1, page.start + _REACH)]
+    for index in reach if page.blocks else ():
+        if index >= len(page.blocks):
+            break
+        block = page.blocks[index]
+        if len(block.text) > _LONGEST:
+            continue
+        level = block.level if block.kind is BlockKind.HEADING else 0
+        is_near = -_REACH // 4 <= index - page.start <= 1
+        if headings < _MOST_HEADINGS and (level == 1 or (level and is_near) or index == 0):
+            headings += 1
+        elif block.text[:12].casefold() not in declared or fold(block.text) not in options:
+            continue
+        features = page.place(index) | {f"level:{level}": 1, "nearness": headings}
+        features["linked"] = any(mark.href for mark in block.marks)
+        option = options.offer(fold(block.text), squeeze(block.text), block.id, features)
+        if level == 1 and not block.text.isupper():
+            option.value = squeeze(block.text)  # What the reader sees is the best spelling.
+        options.shared[f"page:level:{level}"] = options.shared.get(f"page:level:{level}", 0) + 1
+
+
+def _compare(page: Page, options: Options) -> None:
+    path = slug(page.path)
+    sample = page.sample[:1_500].casefold()
+    sets = {key: set(key.split()) for key in options}
+    shown = [key for key, option in options.items() if "level:1" in option.features]
+    declared = [fold(claim.text) for claim in page.claims["title"]]
+    declared_words = {word for key in declared for word in key.split()}
+    most = max((len(option.origins) for option in options.values()), default=1)
+    for key, option in options.items():
+        own = sets[key]
+        telling = [word for word in own if len(word) > 3] or [key]
+        option.features |= {
+            "chars": len(key),
+            "words": len(own),
+            "is_site": page.site_likeness(option.value),
+            "in_path": sum(word in path for word in telling) / len(telling),
+            "in_body": sum(word in sample for word in telling) / len(telling),
+            "in_declared": len(own & declared_words) / len(own),
+            "part_of_declared": sum(key in other for other in declared) / max(len(declared), 1),
+            "like_h1": max((len(own & sets[h1]) / len(own | sets[h1]) for h1 in shown), default=-1),
+            "inside_h1": any(key != h1 and key in h1 for h1 in shown),
+            "around_h1": max((len(h1) / len(key) for h1 in shown if key != h1 and h1 in key), default=0),
+            "support": len(option.origins) / most,
+            "has_bar": "|" in option.value,
+            "ends_in_stop": option.value.endswith("."),
+        }
+    best = max((options[h1].features["in_declared"] for h1 in shown), default=-1)
+    options.shared["page:h1_in_declared"] = best

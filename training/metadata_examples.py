@@ -1,0 +1,109 @@
+"""Labelled pages as the metadata chooser meets them: as a page, as extractors' outputs, or as both."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from apura.contracts.article import Article
+from apura.contracts.blocks import Block
+from apura.contracts.errors import ApuraError
+from apura.contracts.metadata import MetadataField
+from apura.hygiene.assembly import BYLINE, HEADLINE
+from apura.hygiene.clean import clean
+from apura.hygiene.jsonld import read_jsonld
+from apura.hygiene.metadata.options import Options
+from apura.hygiene.metadata.page import Page
+from apura.hygiene.metadata.text import fold
+from apura.hygiene.parsing import parse
+from training import metadata_pages, portals
+from training.hygiene.corpus import fold_of, read_pages
+from training.hygiene.folds import Folds
+from training.hygiene.train import train as train_hygiene
+
+REAL = ("wcxb", "fundus", "trafilatura")
+EXTRACTORS = ("trafilatura", "newspaper4k", "readability")
+GOLD = {MetadataField.TITLE: "title", MetadataField.DATE: "date", MetadataField.AUTHOR: "authors"}
+_AUTHORS_F1 = 0.8
+
+
+@dataclass
+class Example:
+    row: dict[str, Any]
+    view: str
+    """`page`, `extractors` (all three), `all` (those and the page), or one extractor's name."""
+    article: Article
+    blocks: list[Block]
+
+    def page(self) -> Page:
+        tree = parse(self.article.html) if self.article.html else None
+        return Page(self.article, tree, read_jsonld(tree) if tree else [], self.blocks)
+
+    def gold(self, field: MetadataField) -> Any:
+        return self.row.get(GOLD[field])
+
+    def is_labelled(self, field: MetadataField) -> bool:
+        """In the other sets, a blank label says only that nobody looked."""
+        return bool(self.gold(field)) or self.row["set"] in ("wcxb", "written")
+
+    def is_right(self, field: MetadataField, values: list[str]) -> bool:
+        gold = self.gold(field)
+        if not gold or not values:
+            return not gold and not values
+        if field is MetadataField.AUTHOR:
+            return _overlap(gold, values) >= _AUTHORS_F1
+        return fold(values[0]) == fold(gold[:10] if field is MetadataField.DATE else gold)
+
+    def labels(self, field: MetadataField, options: Options) -> list[bool]:
+        if field is not MetadataField.AUTHOR:
+            return [self.is_right(field, [option.value]) for option in options.values()]
+        names = _best_names(self.gold(field) or [], options)
+        return [key in names for key in options]
+
+
+def _overlap(gold: list[str], names: list[str]) -> float:
+    wanted, found = (set(fold(" ".join(each)).split()) for each in (gold, names))
+    return 2 * len(wanted & found) / max(len(wanted) + len(found), 1)
+
+
+def _best_names(gold: list[str], options: Options) -> list[str]:
+    """The options that spell the gold, which may run several names together or add a degree to one."""
+    names = [key for key in map(fold, gold) if key in options]
+    # `Ana Sá e Rui Paz` is two authors, even where the gold has them as one.
+    joined = [key for key in names if sum(other in key for other in options if " " in other) > 2]
+    names = [key for key in names if key not in joined or len(key.split()) < 5]
+    while True:
+        rest = [key for key in options if key not in joined]
+        best = max(rest, key=lambda key: _overlap(gold, [*names, key]), default=None)
+        if best is None or _overlap(gold, [*names, best]) <= _overlap(gold, names):
+            return names if _overlap(gold, names) >= 0.6 else []
+        names.append(best)
+
+
+def examples(shared: Path) -> Iterator[Example]:
+    """Each page's blocks are judged by the hygiene model that never saw its site."""
+    folds = Folds(shipped=None)
+    if not all(weights.folder.exists() for weights in folds.held_out):
+        train_hygiene(shared, folds)
+    written = (row for row in (*portals.pages(0), *metadata_pages.pages(0)) if row.get("title"))
+    real = (row for name in REAL for row in read_pages(shared, name))
+    for number, row in enumerate((*real, *(row | {"set": "written"} for row in written))):
+        for view, members in _views(row, number).items():
+            article = Article(url=row["url"], **members)
+            try:
+                blocks = clean(article, weights=folds.held_out[fold_of(row)]).candidates
+            except ApuraError:  # The selected extractor found no text.
+                continue
+            blocks = [replace(b, kept=True) if b.reason in (HEADLINE, BYLINE) else b for b in blocks]
+            yield Example(row, view, article, blocks)
+
+
+def _views(row: dict[str, Any], number: int) -> dict[str, dict[str, Any]]:
+    views = {"page": {"selected_extractor": "page", "html": row["html"]}}
+    if outputs := row.get("outputs"):
+        selected = EXTRACTORS[number % len(EXTRACTORS)]
+        views["extractors"] = {"selected_extractor": selected, **outputs}
+        views[selected] = {"selected_extractor": selected, selected: outputs[selected]}
+        if number % 2:
+            views["all"] = views["extractors"] | {"html": row["html"]}
+    return views

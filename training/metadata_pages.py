@@ -1,0 +1,200 @@
+"""Model-written pages whose only sign of author and date is visible text, or that have neither.
+
+Real pages mostly declare their metadata, and the public sets rarely say that a page has none. These teach
+the chooser Portuguese and Spanish bylines, and to answer null beside a masthead's date or a columnist.
+"""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from html import escape
+from random import Random
+from typing import Any
+
+from icu4py.messageformat import MessageFormat
+
+from training.portals.stories import Story, stories
+
+_WORDS = {
+    "pt": {
+        "locale": "pt-BR|pt-BR|pt-PT|pt",
+        "given": "Ana|João Pedro|Luíza|Caio|Maria da Graça|Tiago|Beatriz|Otávio|Renata|Zé Carlos|Ângela|Davi",
+        "family": "Pimentel|da Rocha|dos Anjos|Queiroz Filho|de Sá|Nakano|Araújo Brito|do Amaral|Teixeira",
+        "outlet": "Folha da Serra|Jornal do Porto Novo|O Litorâneo|n1|Correio do Mar|Portal Meio-Dia",
+        "by": "Por |Por |Por: |por |Texto: |Reportagem de |Escrito por |||",
+        "and": " e | e |, ",
+        "role": "Repórter|Editora de Economia|Da Redação|Colaboradora|Enviado especial|Colunista",
+        "place": "São Paulo|Rio de Janeiro|Belo Horizonte|Brasília|Lisboa|Recife",
+        "action": "Seguir|Ver perfil|Compartilhar|Ouvir Notícia|Enviar e-mail|Todos os Textos|Salvar",
+        "photo": "Foto: |Crédito: |Imagem: ",
+        "published": "Publicado em |Publicado: |Postado em |Publicada em |||",
+        "updated": "Atualizado em |Atualizada em |Última atualização: |atualizado |Modificado em ",
+        "hour": " 08h30| às 14h05| 17:42| - 09h10|, 11:20||",
+        "section": "Economia|Política|Cidades|Mercado Financeiro|Meio Ambiente|Mais Lidas|Últimas Notícias",
+        "event": "O contrato foi assinado em {}.|A audiência está marcada para {}, segundo o tribunal.",
+    },
+    "es": {
+        "locale": "es|es-ES|es-MX|es-AR",
+        "given": "Lucía|José Luis|Ximena|Álvaro|Ana Belén|Nicolás|Rocío|Juan de Dios|Pilar|Andrés|Inés|Iker",
+        "family": "Barrenechea|del Olmo|de la Peña|Sáez Molina|Quiroga|de los Ríos|Núñez|García-Prieto|Soto",
+        "outlet": "El Heraldo del Sur|La Voz de Levante|Diario Austral|info24|El Correo Andino|Hoy Norte",
+        "by": "Por |Por |Por: |por |Texto: |Escrito por |||",
+        "and": " y | y |, | / ",
+        "role": "Redactora|Enviado especial|Jefe de Economía|Corresponsal|Periodista|Editor General",
+        "place": "Madrid|Buenos Aires|Ciudad de México|Bogotá|Sevilla|Santiago de Chile",
+        "action": "Seguir|Ver perfil|Compartir|Escuchar Noticia|Ver Biografía|Comentar|Guardar",
+        "photo": "Foto: |Fotografía de |Imagen: ",
+        "published": "Publicado el |Publicado: |Creada: |Fecha de publicación: |||",
+        "updated": "Actualizado el |Actualizado: |Última actualización: |Act. |Modificado el ",
+        "hour": " - 08:30| a las 14:05| 17:42 h|, 11:20 CET||",
+        "section": "Economía|Política|Sociedad|Medio Ambiente|Lo Más Leído|Últimas Noticias|Firmas",
+        "event": "El contrato se firmó el {}.|La vista se celebrará el {}, según el juzgado.",
+    },
+    "en": {
+        "locale": "en|en-US|en-GB",
+        "given": "Hannah|Tom|Priya|J. R.|Mary Beth|Oluwaseun|Daniel|Wei|Fiona|Marcus|Aoife|Sam",
+        "family": "Whitlock|van der Berg|O'Rourke|Okafor|McAllister|Lindqvist|Reyes-Hall|de Vries|Tanaka",
+        "outlet": "The Eastport Ledger|Northfield Post|Daily Beacon|wire7|The Coast Examiner|Trade Weekly",
+        "by": "By |By |by |Written by |Words: |Reporting by ||",
+        "and": " and | and |, | & ",
+        "role": "Staff Writer|Business Editor|Senior Reporter|Political Correspondent|Contributor",
+        "place": "London|New York|Leeds|San Francisco|Sydney|Dublin",
+        "action": "Follow|View Profile|Share|Listen Now|Email|More Stories|Save Article",
+        "photo": "Photo: |Photograph by |Image: ",
+        "published": "Published |Published: |Posted on |First published |||",
+        "updated": "Updated |Last updated: |Updated on |Last modified ",
+        "hour": " 8:30 am| at 14:05|, 5:42 PM| 11:20 GMT||",
+        "section": "Business|Politics|Local News|Most Read|Latest Stories|Opinion",
+        "event": "The contract was signed on {}.|A hearing is set for {}, the court said.",
+    },
+}
+_DATE_STYLES = ("long", "long", "full", "medium", "::yMMdd", "::yMMdd", "::yMMMd")
+
+
+def pages(seed: int, count: int = 600) -> Iterator[dict[str, Any]]:
+    rng = Random(seed)
+    pools = {language: stories(language) for language in _WORDS}
+    for number in range(count):
+        language = ("pt", "es", "en")[number % 3]
+        row = _Writer(rng, language).page(*rng.sample(pools[language], 3))
+        yield row | {"id": f"bylines/{number}", "site": f"bylines-{number}", "lang": language}
+
+
+def _paragraphs(story: Story) -> list[str]:
+    lines = (line.removeprefix("@ ").translate(str.maketrans("", "", "[*]")) for line in story.lines)
+    return [line for line in lines if line[:1].isalnum()]
+
+
+class _Writer:
+    def __init__(self, rng: Random, language: str) -> None:
+        self.rng, self.words = rng, _WORDS[language]
+        self.locale, self.outlet, self.style = (
+            self.draw("locale"),
+            self.draw("outlet"),
+            rng.choice(_DATE_STYLES),
+        )
+        self.has_classes = rng.random() < 0.6
+
+    def draw(self, kind: str) -> str:
+        return self.rng.choice(self.words[kind].split("|"))
+
+    def maybe(self, chance: float, text: str) -> str:
+        return text if self.rng.random() < chance else ""
+
+    def person(self) -> str:
+        return f"{self.draw('given')} {self.draw('family')}"
+
+    def element(self, tag: str, classes: str, text: str) -> str:
+        label = f' class="{self.rng.choice(classes.split())}"' if self.has_classes else ""
+        return f"<{tag}{label}>{text}</{tag}>" if text else ""
+
+    def day(self, day: date, marked: float = 0.0) -> str:
+        moment = datetime(day.year, day.month, day.day, 12)
+        text = MessageFormat(f"{{d,date,{self.style}}}", self.locale).format({"d": moment})
+        return self.maybe(marked, f'<time datetime="{day}">{text}</time>') or text
+
+    def byline(self, authors: list[str]) -> str:
+        forms = ("{}", "{}", "<b>{}</b>", '<a href="/p/7">{}</a>', '<a rel="author" href="/a/3">{}</a>')
+        form = self.rng.choice(forms)
+        names = [form.format(escape(name, quote=False)) for name in authors]
+        joined = self.draw("and").join(filter(None, (", ".join(names[:-1]), names[-1])))
+        role, place, action = self.draw("role"), self.draw("place"), self.draw("action")
+        tails = [
+            "",
+            "",
+            f", {self.outlet} — {place}",
+            f", {role}",
+            f" | {place}",
+            f" - {role}",
+            f" ({place})",
+        ]
+        if form != "{}":
+            button = self.element("a", "author-link follow btn", action).replace("<a", '<a href="/u"', 1)
+            tails += [f" {self.element('span', 'author-title job', role)} {self.maybe(0.6, button)}"] * 3
+        return self.draw("by") + joined + self.rng.choice(tails)
+
+    def dateline(self, day: date) -> str:
+        marked = self.rng.choice((0, 0, 0, 1))
+        parts = [self.draw("published") + self.day(day, marked) + self.draw("hour")]
+        if self.rng.random() < 0.35:
+            later = day + timedelta(self.rng.choice((0, 1, 2, 30)))
+            parts.insert(self.rng.random() < 0.85, self.draw("updated") + self.day(later, marked))
+        return self.rng.choice((" | ", " · ", ". ", " ")).join(parts)
+
+    def credits(self, authors: list[str], day: date | None) -> str:
+        tag = self.rng.choice(("p", "div"))
+        byline, dateline = self.byline(authors) if authors else "", self.dateline(day) if day else ""
+        if byline and dateline and self.rng.random() < 0.3:
+            return self.element(tag, "meta byline dados", byline + self.rng.choice((" | ", " — ")) + dateline)
+        lines = [
+            self.element(tag, "byline author autor firma", byline),
+            self.element(tag, "date data", dateline),
+        ]
+        return "".join(lines[:: self.rng.choice((1, 1, -1))])
+
+    def rivals(self, titles: list[str], today: date) -> str:
+        """Other stories and readers' comments, with their own names and dates."""
+        signed, dated, marked = (self.rng.choice((0, 1)) for _ in range(3))
+        items = (
+            f'<li><a href="/r/{n}">{escape(title)}</a> '
+            + self.maybe(signed, self.element("span", "author name autor", self.person()))
+            + self.maybe(dated, " " + self.day(today - timedelta(n), marked))
+            for n, title in enumerate(titles[: self.rng.randint(1, 2)])
+        )
+        tag = self.rng.choice(("aside", "aside", "section", "div"))
+        inner = f"<h3>{self.draw('section')}</h3><ul>{''.join(items)}</ul>"
+        return self.element(tag, "sidebar related mais", inner)
+
+    def page(self, story: Story, *others: Story) -> dict[str, Any]:
+        rng = self.rng
+        day = date(2015, 1, 1) + timedelta(rng.randrange(4400))
+        today = day + timedelta(rng.choice((1, 3, 40, 400)))
+        authors = sorted({self.person() for _ in range(rng.choice((0, 0, 1, 1, 1, 2, 2, 3)))})
+        shown = day if rng.random() < 0.65 else None
+        title = story.title
+        if rng.random() < 0.3:
+            title = rng.choice((f"{self.draw('place')}: {title}", f"{title} - {self.draw('place')}"))
+        body = [f"<p>{escape(text)}</p>" for text in _paragraphs(story)[: rng.randint(2, 7)]]
+        event = self.draw("event").format(self.day(day + timedelta(rng.randint(-900, 90))))
+        body.insert(rng.randint(1, len(body)), self.maybe(0.4, f"<p>{event}</p>"))
+        photo = (
+            f'<figure><img src="/f.jpg"><figcaption>{self.draw("photo")}{self.person()}</figcaption></figure>'
+        )
+        menu = "".join(f'<li><a href="/{n}">{self.draw("section")}</a>' for n in range(rng.randrange(6)))
+        masthead = f'<a href="/">{self.outlet}</a> {self.maybe(0.5, f"<div>{self.day(today, 0.5)}</div>")}'
+        sign = rng.choice((" | ", " - ", " – ", " · "))
+        head = rng.choice((title, *[title + sign + self.outlet] * 3, self.outlet + sign + title))
+        html = (
+            f"<html{self.maybe(0.85, f' lang={self.locale}')}><head><title>{escape(head)}</title>"
+            + self.maybe(0.5, f'<meta property="og:site_name" content="{self.outlet}">')
+            + f"</head><body><header>{masthead}<nav><ul>{menu}</ul></nav></header><main><article>"
+            + self.maybe(0.3, self.element("div", "kicker chapeu", self.draw("section")))
+            + self.maybe(0.93, f"<h1>{escape(title)}</h1>")
+            + self.maybe(0.4, f"<p>{escape(story.standfirst)}</p>")
+            + self.credits(authors, shown)
+            + self.maybe(0.3, photo)
+            + f"<div>{''.join(body)}</div></article>"
+            + self.maybe(0.7, self.rivals([other.title for other in others], today))
+            + f"</main><footer>© {today.year} {self.outlet}</footer></body></html>"
+        )
+        url = f"https://{''.join(filter(str.isalnum, self.outlet.lower()))}.example/n/{rng.randrange(9999)}"
+        return {"url": url, "html": html, "title": title, "authors": authors, "date": shown and str(shown)}
