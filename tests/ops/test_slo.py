@@ -152,6 +152,13 @@ def test_check_exits_1_on_a_breach(changes, figure):
     assert slo("check", "--last", "20")[0] == 0
 
 
+def test_until_there_are_newer_runs_check_judges_the_staged_ones():
+    record(runs(100))
+    slo("approve", "--limit", "latency_ms.total.p50=9")
+    code, verdict = slo("check", "--json")
+    assert (code, verdict["runs"]) == (1, 100)
+
+
 def test_check_refuses_limits_that_are_absent_or_stale(folder):
     record(runs(100))
     code, said = slo("check")

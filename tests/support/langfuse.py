@@ -27,9 +27,10 @@ class LangfuseServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = lambda spans: None
         self.score_status = lambda score: 200
-        self.can_look_up = True
+        self.look_up_status = 200
         self.spans = []
         self.scores = {}
+        self.tunnels = []
         self.received = []
         """Every request's body, taken or not."""
         self.closing = threading.Event()
@@ -65,10 +66,17 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_CONNECT(self):
+        """As a proxy, whose every tunnel leads back here."""
+        self.server.tunnels.append((self.path, self.headers["Proxy-Authorization"]))
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        self.close_connection = False
+
     def do_GET(self):
         url = urlsplit(self.path)
-        if url.path != "/api/public/v2/observations" or not self.server.can_look_up:
-            return self._answer(Raw(404))
+        assert url.path == "/api/public/v2/observations"
+        if self.server.look_up_status != 200:
+            return self._answer(Raw(self.server.look_up_status))
         [wanted] = parse_qs(url.query)["traceId"]
         found = [{"id": span.id} for span in self.server.spans if span.trace_id == wanted]
         return self._answer(Raw(200, {"data": found[:1], "meta": {}}))

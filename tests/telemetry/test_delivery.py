@@ -132,10 +132,13 @@ def test_a_trace_that_shows_late_is_not_sent_again(store, langfuse, monkeypatch)
 
 
 def test_a_receiver_that_cannot_be_asked_gets_the_trace_again(store, langfuse):
-    langfuse.can_look_up, langfuse.script = False, in_turn(reset, None)
+    langfuse.look_up_status, langfuse.script = 500, in_turn(reset, None)
     langfuse.score_status = lambda score: 404
     _, ids = queue(store)
     flush(store)
+    flush(store)
+    assert not langfuse.traces, "a look-up that fails proves nothing"
+    langfuse.look_up_status = 404
     flush(store)
     assert langfuse.traces == ids
 
@@ -204,3 +207,13 @@ def test_calls_outside_the_runtime_share_a_session(store, langfuse):
     flush(store)
     assert (len(langfuse.traces), len(langfuse.spans)) == (2, 252)
     assert {span.attributes["session.id"] for span in langfuse.spans} == {"run-1"}
+
+
+def test_a_public_address_is_reached_through_the_environments_proxy(store, langfuse, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("http_proxy", f"http://me:p%40ss@127.0.0.1:{langfuse.server_port}")
+    monkeypatch.setenv("LANGFUSE_BASE_URL", "http://langfuse.example")
+    _, ids = queue(store)
+    flush(store)
+    assert langfuse.traces == ids
+    assert set(langfuse.tunnels) == {("langfuse.example:80", "Basic bWU6cEBzcw==")}

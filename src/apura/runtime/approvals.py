@@ -60,14 +60,19 @@ def model_context(model: ModelConfig, prompts: Iterable[str]) -> Context:
     return context_of({"model": model}, prompts)
 
 
+def model_digest(model: ModelConfig) -> str:
+    """Equal for models that are called alike, with the same choice of prompt versions."""
+    return digest([model_context(model, ()).digest, model.prompt_version])
+
+
 def limits_path(config: Config) -> Path:
     return config.folder / FOLDER / "slo.json"
 
 
 def certificate_path(config: Config, model: ModelConfig, suite: Suite) -> Path:
-    """Two servers or settings of one model each have their own file; a new prompt renews the same one."""
+    """Two servers or settings of one model each have their own file; a changed prompt renews the same one."""
     name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in model.model[:60])
-    return config.folder / FOLDER / f"{suite}-{name}-{model_context(model, ()).digest[:8]}.json"
+    return config.folder / FOLDER / f"{suite}-{name}-{model_digest(model)[:8]}.json"
 
 
 def check_limits(config: Config) -> None:

@@ -151,7 +151,7 @@ class _Pass:
         self._check_time()
         asked_at = time.time()
         answers = self._langfuse.look_up([record.trace_id for record in records])
-        self._heed([answer for answer in answers if answer.status in (None, 429, 502, 503, 504)])
+        self._heed(answers)
         missing, early = [], []
         for record, holds in zip(records, map(holds_trace, answers), strict=True):
             if holds:
@@ -170,7 +170,7 @@ class _Pass:
     def _reject(self, record: Record, answer: Answer) -> None:
         self._backlog.mark_rejected([record])
         self._rejected.add(record.id)
-        self._delivered.problem = f"{answer.problem} to a record of trace {record.trace_id}"
+        self._delivered.problem = f"a record of trace {record.trace_id} was rejected: {answer.problem}"
 
     def _heed(self, answers: Sequence[Answer]) -> None:
         """Stop at an answer that is about the server, and not about the records."""
@@ -189,6 +189,7 @@ class _Pass:
         """Whether the moment has come. Only a flush waits for it."""
         seconds = moment - time.time()
         if seconds > 0 and self._is_flush and time.monotonic() + seconds < self._deadline:
+            self._langfuse.close()  # The server may drop a connection that lies idle so long.
             time.sleep(seconds)
             return True
         return seconds <= 0

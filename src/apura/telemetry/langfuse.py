@@ -1,19 +1,20 @@
 """Langfuse's three endpoints, and what each answer means for the records that were sent."""
 
-import base64
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
+from http.client import HTTPResponse
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
-import httpx2
 import orjson
 
 from apura import __version__
-from apura.contracts.models import is_private
 from apura.telemetry.destination import Destination
+from apura.telemetry.wire import UnreachedError, Wire, basic
 
 REQUEST_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 3600
@@ -22,6 +23,7 @@ _LONGEST_BODY = 1_000_000
 _ABOUT_THE_RECORDS = (400, 413, 422, 500)
 # A proxy gave up on a request that Langfuse may have taken.
 _FROM_A_PROXY = (502, 504)
+_NO_SUCH_ENDPOINT = (400, 404, 405, 501)
 
 
 class Fate(Enum):
@@ -40,46 +42,46 @@ class Answer:
     body: bytes = b""
 
 
+class Request(NamedTuple):
+    path: str
+    body: bytes | None = None
+    kind: str = "application/json"
+
+
 class Langfuse:
     def __init__(self, destination: Destination, deadline: float) -> None:
+        url = urlsplit(destination.url)
         self._deadline = deadline
-        url = httpx2.URL(destination.url)
-        self._name = f"Langfuse at {url.netloc.decode()}"
-        keys = base64.b64encode(f"{destination.public_key}:{destination.secret_key}".encode()).decode()
-        direct = is_private(url.host)
-        self._client = httpx2.Client(
-            base_url=f"{url.copy_with(userinfo=b'')}/api/public/",
-            headers={
-                "Authorization": f"Basic {keys}",
-                "User-Agent": f"apura/{__version__}",
-                "x-langfuse-ingestion-version": "4",
-            },
-            timeout=REQUEST_SECONDS,
-            # Given a transport, the client takes no proxy from the environment.
-            transport=httpx2.HTTPTransport() if direct else None,
-        )
+        self._name = f"Langfuse at {url.netloc.rpartition('@')[2]}"
+        self._base = f"{url.path}/api/public/"
+        self._wire = Wire(url, REQUEST_SECONDS)
+        self._headers = {
+            "Authorization": basic(destination.public_key, destination.secret_key),
+            "User-Agent": f"apura/{__version__}",
+            "x-langfuse-ingestion-version": "4",
+        }
 
     def close(self) -> None:
-        self._client.close()
+        self._wire.close()
 
     def send_spans(self, body: bytes) -> Answer:
-        return self._all([self._post("otel/v1/traces", body, "application/x-protobuf")])[0]
+        return self._all([Request("otel/v1/traces", body, "application/x-protobuf")])[0]
 
     def send_scores(self, bodies: Sequence[bytes]) -> list[Answer]:
         """One request for each, as not every version of the server takes a list."""
-        answers = self._all([self._post("scores", body, "application/json") for body in bodies])
+        answers = self._all([Request("scores", body) for body in bodies])
         # A receiver that knows only OTLP has no such endpoint, which must not hold back any span.
-        return [replace(each, fate=Fate.REJECTED) if each.status in (404, 405) else each for each in answers]
+        return [
+            replace(each, fate=Fate.REJECTED) if each.status in _NO_SUCH_ENDPOINT else each
+            for each in answers
+        ]
 
     def look_up(self, trace_ids: Sequence[str]) -> list[Answer]:
         """The observations of each trace; `holds_trace` reads the answer."""
-        queries = [{"traceId": trace_id, "limit": "1"} for trace_id in trace_ids]
-        return self._all([self._client.build_request("GET", "v2/observations", params=q) for q in queries])
+        answers = self._all([Request(f"v2/observations?traceId={each}&limit=1") for each in trace_ids])
+        return list(map(_as_look_up, answers))
 
-    def _post(self, path: str, body: bytes, kind: str) -> httpx2.Request:
-        return self._client.build_request("POST", path, content=body, headers={"Content-Type": kind})
-
-    def _all(self, requests: Sequence[httpx2.Request]) -> list[Answer]:
+    def _all(self, requests: Sequence[Request]) -> list[Answer]:
         """Side by side. No timeout ends a name look-up or a slow drip, so a late thread is left behind."""
         answers = [Answer(Fate.UNKNOWN, f"{self._name} did not answer in time")] * len(requests)
 
@@ -91,42 +93,41 @@ class Langfuse:
             thread.join(max(until - time.monotonic(), 0))
         return list(answers)
 
-    def _exchange(self, request: httpx2.Request) -> Answer:
+    def _exchange(self, request: Request) -> Answer:
+        method, headers = "POST" if request.body else "GET", {**self._headers, "Content-Type": request.kind}
         try:
-            response = self._client.send(request, stream=True)
-            try:
+            with self._wire.request(method, self._base + request.path, request.body, headers) as response:
                 return self._read(response)
-            finally:
-                response.close()
-        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+        except UnreachedError as error:
             return Answer(Fate.NOT_TAKEN, f"{self._name} cannot be reached ({error})")
         except Exception as error:
             return Answer(Fate.UNKNOWN, f"{self._name} gave no whole answer ({type(error).__name__})")
 
-    def _read(self, response: httpx2.Response) -> Answer:
+    def _read(self, response: HTTPResponse) -> Answer:
         """The server's own words are never repeated: they may echo a key or the article."""
-        status = response.status_code
+        status, body = response.status, response.read(_LONGEST_BODY)
         problem = f"{self._name} answered {status}"
-        if response.is_success and "html" in response.headers.get("Content-Type", ""):
+        if status < 300 and "html" in response.headers.get("Content-Type", ""):
             return Answer(Fate.NOT_TAKEN, f"{problem} with a web page; check LANGFUSE_BASE_URL", status)
-        body = bytearray()
-        for chunk in response.iter_bytes():  # Reading to the end frees the connection for the next request.
-            body += chunk
-            if len(body) > _LONGEST_BODY:
-                break
-        if response.is_success:
-            return Answer(Fate.TAKEN, status=status, body=bytes(body))
+        if status < 300:
+            return Answer(Fate.TAKEN, status=status, body=body)
         if status in _ABOUT_THE_RECORDS:
             return Answer(Fate.REJECTED, problem, status)
         if status in _FROM_A_PROXY:
             return Answer(Fate.UNKNOWN, problem, status)
         if status in (401, 403):
             problem += "; check LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY and the region in LANGFUSE_BASE_URL"
-        elif status == 404 or response.is_redirect:
+        elif status == 404 or status < 400:
             problem += "; check LANGFUSE_BASE_URL"
         wait = response.headers.get("Retry-After", "")
         pause = min(float(wait), _LONGEST_PAUSE_SECONDS) if wait.isdecimal() else 0
         return Answer(Fate.NOT_TAKEN, problem, status, pause)
+
+
+def _as_look_up(answer: Answer) -> Answer:
+    """That a receiver has no such endpoint is an answer. A fault is none, and proves nothing."""
+    is_answer = answer.status in (200, *_NO_SUCH_ENDPOINT)
+    return replace(answer, fate=Fate.TAKEN if is_answer else Fate.UNKNOWN)
 
 
 def holds_trace(answer: Answer) -> bool | None:

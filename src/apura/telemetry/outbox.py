@@ -16,8 +16,8 @@ from apura.store.database import Database
 from apura.telemetry.backlog import Backlog, Kind
 from apura.telemetry.destination import destination, destination_fault
 
-CLOSING_SECONDS = 0.7
-"""With the time to load and write a trace, this stays within the second that telemetry may add."""
+CLOSING_SECONDS = 0.8
+"""Within the second that telemetry may add to a run."""
 _ATTEMPTS_A_TRACE = 200
 _REST_SECONDS = 10
 
@@ -35,6 +35,7 @@ class Outbox:
         self._courier: threading.Thread | None = None
         self._more = threading.Event()
         self._rest_until = 0.0
+        self._loading_seconds = 0.0
         self._said: set[str] = set()
         if fault := destination_fault():
             self._warn(fault)
@@ -53,8 +54,10 @@ class Outbox:
         if not self._backlog:
             return
         with self._harmless("a trace was not recorded", manifest.trace_id):
+            started = time.monotonic()
             from apura.telemetry import traces
 
+            self._loading_seconds = self._loading_seconds or time.monotonic() - started
             trace = traces.run_trace(manifest, spans, markdown, self._config.telemetry.send_text)
             scores = traces.run_scores(manifest, manifest.repairs if repairs is None else repairs)
             self._queue(manifest.trace_id, trace, scores, manifest.created_at)
@@ -96,10 +99,11 @@ class Outbox:
         """
         if not self._backlog:
             return
-        deadline = time.monotonic() + seconds
+        # Loading protobuf for the first trace was telemetry's time too.
+        deadline = time.monotonic() + seconds - self._loading_seconds
         with self._harmless("telemetry was not delivered"):
             if self._courier:
-                self._courier.join(seconds)
+                self._courier.join(max(deadline - time.monotonic(), 0))
             if self._courier and self._courier.is_alive():
                 return
             # After a failure it rests, but for one last try with what has been added since.

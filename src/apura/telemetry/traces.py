@@ -27,7 +27,7 @@ def run_trace(
     began = int(datetime.fromisoformat(manifest.created_at).timestamp() * 1e9)
     start = min((start for start, _ in times.values()), default=began)
     end = max((end for _, end in times.values()), default=began)
-    error = manifest.error and _explained(manifest.error.code, manifest.error.message, send_text)
+    error = _explained(manifest.error.code, manifest.error.message, send_text) if manifest.error else None
     root = Span("consolidate", start, end, _outcome(manifest, markdown, send_text), error=error)
     last = next(reversed(list(times)), None)
     stages = {

@@ -36,6 +36,10 @@ class Answer:
     quotes: list[str] = field(default_factory=list)
     copied: list[str] = field(default_factory=list)
     """Phrases that the model was told to copy, as it wrote them."""
+    statements: list[str] = field(default_factory=list)
+    """Distill's, which are in the model's own words."""
+    ungrounded: int = 0
+    """How many more it made, with an unknown ID or with a name or number that their evidence lacks."""
     rewrites: list[str] = field(default_factory=list)
     """Its repairs that the harness refused for changing the text."""
 
@@ -51,6 +55,8 @@ def _valid(answer: Answer, _: Expected) -> str | None:
 
 
 def _grounded(answer: Answer, expected: Expected) -> str | None:
+    if answer.ungrounded:
+        return f"statements that their evidence does not bear out: {answer.ungrounded}"
     if invented := invented_words(answer, expected):
         return f"words that the source lacks: {_some(invented)}"
     # The harness drops a phrase that is not in the text, and one in another inflection is no grave fault.

@@ -35,6 +35,13 @@ class CaseBlock(Contract):
     repaired: Phrase | None = None
 
 
+class CaseClaim(Contract):
+    """A signal for distill's later tiers to keep or reject."""
+
+    statement: Phrase
+    type: SignalType
+
+
 class Case(Contract):
     """One input, as `text`, `blocks` or a `page`, and what a right answer to it holds."""
 
@@ -45,6 +52,8 @@ class Case(Contract):
     blocks: tuple[CaseBlock, ...] = ()
     page: Path | None = None
     ecp: Profile | None = None
+    claim: CaseClaim | None = None
+    learnings: bool = False
 
     labels: list[str] | None = None
     keep: list[Phrase] = Field(default_factory=list)
@@ -69,6 +78,12 @@ class Case(Contract):
     def _can_be_judged(self) -> Self:
         if sum(map(bool, ((self.text or "").strip(), self.blocks, self.page))) != 1:
             raise ValueError("needs exactly one of text, blocks and page")
+        if (self.claim or self.learnings) and self.task != "distill":
+            raise ValueError("claim and learnings are for distill cases")
+        if self.learnings:
+            if self.labels or self.claim or not self.evidence:
+                raise ValueError("a case of learnings needs evidence, and takes no labels or claim")
+            return self
         if self.task == "hygiene":
             if self.text or not (self.blocks or self.keep or self.drop) or self.labels or self.evidence:
                 raise ValueError(

@@ -20,7 +20,7 @@ from apura.ops.evals.cases import Case, load_cases
 from apura.ops.evals.lanes import Duty, duties, prompts_for
 from apura.ops.evals.provider import JOB_FILE, Job
 from apura.ops.evals.trials import Trial, cases_hash
-from apura.runtime.approvals import certificate_path, model_context
+from apura.runtime.approvals import certificate_path, model_context, model_digest
 from apura.store.database import storage_errors
 
 
@@ -58,7 +58,7 @@ def certify(
     budget_usd: float | None = None,
     offline: bool = False,
 ) -> Iterator[Certification]:
-    """The user's `cases` replace the shipped ones of the tasks that they cover."""
+    """The user's `cases` replace the shipped ones of the prompts that they cover."""
     chosen = _chosen(config, roles, suite)
     trials = _trials(load_cases(cases))
     program = promptfoo.find(program)
@@ -74,8 +74,8 @@ def _chosen(config: Config, roles: Sequence[str], suite: str | None) -> list[Dut
     if unknown := [role for role in roles if role not in known]:
         message = f"no model is configured as {unknown[0]}; the roles are: {', '.join(known) or 'none'}"
         raise ApuraError(ErrorCode.INVALID_INPUT, message)
-    models = [known[role] for role in roles or known]
-    chosen = [duty for duty in duties(config) if duty.model in models and suite in (None, duty.suite)]
+    named = {model_digest(known[role]) for role in roles or known}
+    chosen = [d for d in duties(config) if model_digest(d.model) in named and suite in (None, d.suite)]
     if not chosen:
         message = "there is no model to certify; set [models.runtime_primary] in the configuration"
         raise ApuraError(ErrorCode.INVALID_CONFIG, message)
@@ -83,10 +83,12 @@ def _chosen(config: Config, roles: Sequence[str], suite: str | None) -> list[Dut
 
 
 def _trials(own: Sequence[Case]) -> list[Trial]:
-    covered = {case.task for case in own}
-    shipped = [case for case in load_cases() if case.task not in covered]
+    covered = {name for case in own for name in prompts_for(case)}
+    shipped = [case for case in load_cases() if covered.isdisjoint(prompts_for(case))]
     if taken := {case.id for case in own} & {case.id for case in shipped}:
-        raise ApuraError(ErrorCode.INVALID_INPUT, f"a shipped case of another task has the ID {min(taken)}")
+        raise ApuraError(
+            ErrorCode.INVALID_INPUT, f"a shipped case for another prompt has the ID {min(taken)}"
+        )
     return [Trial(case) for case in (*own, *shipped)]
 
 
@@ -106,7 +108,7 @@ def _examine(
     # A wrong answer ends an earlier certificate. An outage says nothing of the model, and ends none.
     revoked = path.exists() and any(grade.is_judged and not grade.passed for grade in grades)
     if not misses:
-        write_json(path, _certificate(duty, asked, version))
+        write_json(path, certificate(duty, asked, version))
     elif revoked:
         with storage_errors(path):
             path.unlink()
@@ -132,7 +134,7 @@ def _write_job(
     job = Job(
         role=duty.role,
         model=duty.model,
-        prompts=list(duty.prompts),
+        prompts=duty.prompts,
         context_digest=context.digest,
         scopes=scopes,
         ledger=ledger_path(config).absolute(),
@@ -143,7 +145,7 @@ def _write_job(
     write_json(folder / "context.json", context)
 
 
-def _certificate(duty: Duty, asked: Sequence[tuple[str, Trial]], promptfoo_version: str) -> Certificate:
+def certificate(duty: Duty, asked: Sequence[tuple[str, Trial]], promptfoo_version: str) -> Certificate:
     context = model_context(duty.model, duty.prompts)
     [inference] = context.inference_config.values()
     return Certificate(

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 from apura.contracts.approvals import Suite
 from apura.contracts.config import Config
+from apura.contracts.distill import Tier
 from apura.contracts.models import ModelConfig
 from apura.ops.evals.cases import Case
+from apura.ops.evals.distill_lanes import DISTILL_LANES, distill_prompts
 from apura.ops.evals.runtime_lanes import RUNTIME_LANES
+from apura.runtime.approvals import model_digest
 
-LANES = RUNTIME_LANES
+LANES = RUNTIME_LANES | {name: lane for lanes in DISTILL_LANES.values() for name, lane in lanes.items()}
 
 
 @dataclass(frozen=True)
@@ -16,14 +19,28 @@ class Duty:
     role: str
     model: ModelConfig
     suite: Suite
-    prompts: tuple[str, ...]
+    prompts: list[str]
 
 
 def prompts_for(case: Case) -> list[str]:
-    return [case.task]
+    return distill_prompts(case) if case.task == "distill" else [case.task]
+
+
+def tier_models(config: Config, tier: Tier) -> dict[str, ModelConfig]:
+    role = "distill_council" if tier is Tier.T3 else f"distill_{tier.lower()}"
+    own = {name: model for name, model in config.models.configured.items() if name.startswith(role)}
+    return own or config.models.runtime
 
 
 def duties(config: Config) -> list[Duty]:
-    return [
-        Duty(role, model, "runtime", tuple(RUNTIME_LANES)) for role, model in config.models.runtime.items()
+    """A model that serves in several roles has one duty in each suite, under the first of them."""
+    asked: list[tuple[Suite, dict[str, ModelConfig], list[str]]] = [
+        ("runtime", config.models.runtime, list(RUNTIME_LANES))
     ]
+    asked += [("distill", tier_models(config, tier), list(lanes)) for tier, lanes in DISTILL_LANES.items()]
+    found: dict[tuple[Suite, str], Duty] = {}
+    for suite, models, prompts in asked:
+        for role, model in models.items():
+            duty = found.setdefault((suite, model_digest(model)), Duty(role, model, suite, []))
+            duty.prompts.extend(name for name in prompts if name not in duty.prompts)
+    return list(found.values())

@@ -64,7 +64,10 @@ class Trial:
 
 def cases_hash(trials: Iterable[Trial]) -> str:
     """Of what the cases say, wherever their files are."""
-    cases = {t.case.id: [t.case.model_dump(mode="json", exclude={"page"}), t.expected] for t in trials}
+    cases = {
+        t.case.id: [t.case.model_dump(mode="json", exclude={"page"}, exclude_defaults=True), t.expected]
+        for t in trials
+    }
     return digest(cases)
 
 

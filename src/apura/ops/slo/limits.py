@@ -98,12 +98,16 @@ def _staged(results: Results, config: Config, since: str) -> list[Entry]:
 
 
 def check(results: Results, config: Config, since: str, last: int) -> Verdict:
-    """Hold the latest runs to the limits; by default, only runs begun after the approval."""
+    """Hold the latest runs to the limits; by default those begun after the approval, if there are any."""
     try:
         limits = approvals.read(approvals.limits_path(config), Limits)
     except ApuraError as error:
         raise ApuraError(error.code, f"no limits are approved: {error}; {approvals.APPROVE}") from error
-    measured = report(results, deque(entries(results.database, since or limits.created_at), maxlen=last))
+    latest = deque(entries(results.database, since or limits.created_at), maxlen=last)
+    if not latest and not since:
+        earlier = entries(results.database, limits.first_run)
+        latest.extend(each for each in earlier if limits.config_hash.startswith(each.config_hash))
+    measured = report(results, latest)
     figures = measured.figures()
     readings = [
         Reading(name, figures.get(name), each.limit, (figures.get(name) or 0) > each.limit)

@@ -1,0 +1,83 @@
+"""Distill's four prompts, each run on a case."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from apura.contracts.distill import Tier
+from apura.distill import council, extraction, refinement
+from apura.distill.findings import Citation, Finding
+from apura.distill.inquiry import Inquiry, quoted
+from apura.distill.items import Item
+from apura.gateway.asker import Asker
+from apura.gateway.request import Failure
+from apura.ops.evals.assertions import Answer
+from apura.ops.evals.cases import Case
+from apura.ops.evals.trials import Lane, Trial
+
+R = TypeVar("R")
+
+# The one viewpoint whose vote has a right answer: whether the evidence bears the statement out.
+_AUDITOR = council.VIEWPOINTS[0]
+
+
+def distill_prompts(case: Case) -> list[str]:
+    if case.learnings:
+        return [extraction.LEARNINGS_PROMPT]
+    return [refinement.PROMPT, council.PROMPT] if case.claim else [extraction.SIGNALS_PROMPT]
+
+
+def _signals(trial: Trial, asker: Asker) -> Answer | Failure:
+    item = Item.of(trial.cleaned.text)
+    found = _inquire(extraction.ask_signals(item, asker.model), asker)
+    return found if isinstance(found, Failure) else _answer(found.findings, found.ungrounded, item)
+
+
+def _learnings(trial: Trial, asker: Asker) -> Answer | Failure:
+    item = Item.of(trial.cleaned.text)
+    found = _inquire(extraction.ask_learnings(item, asker.model), asker)
+    return found if isinstance(found, Failure) else _answer(found.findings, found.ungrounded, item)
+
+
+def _refine(trial: Trial, asker: Asker) -> Answer | Failure:
+    item, signal = _claimed(trial)
+    found = _inquire(refinement.ask_refinement([signal], {item.hash: item}, asker.model), asker)
+    if isinstance(found, Failure):
+        return found
+    standing = [finding for finding, _ in found.merges] or ([] if found.dropped else [signal])
+    return _answer(standing, found.ungrounded, item)
+
+
+def _vote(trial: Trial, asker: Asker) -> Answer | Failure:
+    item, signal = _claimed(trial)
+    vote = _inquire(council.ask_vote(signal, {item.hash: item}, _AUDITOR, asker.model), asker)
+    return vote if isinstance(vote, Failure) else _answer([signal] if vote.accept else [], 0, item)
+
+
+def _claimed(trial: Trial) -> tuple[Item, Finding]:
+    """The case's claim, as a signal of the first tier that cites the whole text."""
+    claim, item = trial.case.claim, Item.of(trial.cleaned.text)
+    assert claim
+    evidence = tuple(Citation(item.hash, index) for index in range(len(item.sentences)))
+    return item, Finding(claim.statement, evidence, 1.0, Tier.T1, claim.type)
+
+
+def _inquire(inquiry: Inquiry[R], asker: Asker) -> R | Failure:
+    answers = asker.ask_all(inquiry.questions)
+    return answers if isinstance(answers, Failure) else inquiry.interpret(answers)
+
+
+def _answer(findings: Sequence[Finding], ungrounded: int, item: Item) -> Answer:
+    return Answer(
+        labels=sorted({each.type.value for each in findings if each.type}),
+        statements=[each.statement for each in findings],
+        quotes=[quoted(each.evidence, {item.hash: item}) for each in findings],
+        ungrounded=ungrounded,
+    )
+
+
+DISTILL_LANES: dict[Tier, dict[str, Lane]] = {
+    Tier.T1: {extraction.SIGNALS_PROMPT: _signals},
+    Tier.T2: {refinement.PROMPT: _refine, extraction.LEARNINGS_PROMPT: _learnings},
+    Tier.T3: {council.PROMPT: _vote},
+}
+"""By tier, and by the name of the prompt that each asks."""
