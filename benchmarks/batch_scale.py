@@ -5,12 +5,23 @@ The pages are small, and made of sentences drawn from real articles. One in ten 
 
 import argparse
 import json
+import pickle
 import random
 import tempfile
+import time
+from concurrent.futures import Future
 from html import escape
 from itertools import pairwise
 from pathlib import Path
 
+from apura.batch.dispatch import Dispatcher
+from apura.batch.flow import Flow
+from apura.batch.memory import Memory
+from apura.batch.pace import Pace
+from apura.batch.tasks import Start, Terms, pack, perform
+from apura.contracts.ecp import Profile
+from apura.runtime.coordinator import Runtime
+from apura.sources.reader import Reader
 from benchmarks.batch_runs import apura_batch
 from training.datasets import read_set
 
@@ -42,6 +53,33 @@ def write_articles(shared, path, count):
             print(json.dumps(article), file=lines)
 
 
+class InstantWorkers:
+    """Answers with reports that were made beforehand, as an endless cluster would."""
+
+    capacity = 8
+
+    def __init__(self, terms, items):
+        self._reports = {item.place: pickle.loads(perform(terms, pack([Start(item)])))[0] for item in items}
+
+    def submit(self, tasks):
+        answer = Future()
+        answer.set_result(pack([self._reports[task.item.place] for task in pickle.loads(tasks)]))
+        return answer
+
+    def close(self):
+        pass
+
+
+def ceiling(source, out):
+    """Articles a second, by wall time and by CPU time, when the coordinator never waits for a worker."""
+    with Runtime([Profile(name=NAME)], out) as runtime:
+        workers = InstantWorkers(pack(Terms(runtime.plan, runtime.subjects, False)), Reader(source).entries())
+        flow = Flow(runtime, Memory(runtime.results), Dispatcher(runtime, lambda: workers), Pace(None))
+        wall, cpu = time.perf_counter(), time.process_time()
+        count = sum(bool(result.model_dump_json()) for result in flow.run(Reader(source).entries()))
+        return count / (time.perf_counter() - wall), count / (time.process_time() - cpu)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared")
@@ -57,6 +95,8 @@ def main():
         arguments += ["--scheduler", options.scheduler] if options.scheduler else []
         first = apura_batch(*arguments, sample_every=count // 10 - 1)
         rerun = apura_batch(*arguments)
+        write_articles(options.shared, source, min(count, 1_000))
+        most = ceiling(source, Path(name, "ceiling"))
 
     print("articles  a second  CPU ms each: coordinator, workers  MB: coordinator, largest worker")
     for before, after in pairwise(first.samples):
@@ -69,7 +109,7 @@ def main():
         )
     print(f"first run  {first.row(count)}  {dict(first.statuses)}\nrerun      {rerun.row(count)}")
     print(f"rerun: {rerun.faster_than(first)}")
-    print(f"coordinator's ceiling by CPU: {count / first.own_cpu:.0f} articles a second")
+    print("coordinator's ceiling: {:.0f} articles a second by wall time, {:.0f} by CPU time".format(*most))
 
 
 if __name__ == "__main__":

@@ -64,7 +64,9 @@ def syndicate(body, local_text, rng):
     if rng.random() < 0.5:
         paragraphs = ["LISBON (Wire) —", *paragraphs, "Reporting by our staff. All rights reserved."]
     if rng.random() < 0.5:
-        paragraphs.insert(rng.randrange(len(paragraphs) + 1), local_text[: min(300, len(body) // 5)])
+        # In bytes: 300 Chinese characters would be a whole article, not a paragraph.
+        local = local_text.encode()[: min(300, len(body) // 5)].decode(errors="ignore")
+        paragraphs.insert(rng.randrange(len(paragraphs) + 1), local)
     text = "\n".join(paragraphs)
     return text.replace("“", '"').replace("”", '"').replace("’", "'") if rng.random() < 0.5 else text
 

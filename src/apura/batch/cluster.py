@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from apura.batch.tasks import perform
-from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.errors import ApuraError, ErrorCode, missing_extra
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 5
@@ -20,10 +20,15 @@ class ClusterWorkers:
         try:
             import distributed
         except ImportError as error:
-            message = "--scheduler needs Dask: pip install 'apura[dask]'"
-            raise ApuraError(ErrorCode.MISSING_EXTRA, message) from error
+            raise missing_extra("dask", "--scheduler") from error
         self._terms, self._address = terms, address
         self._dask: Any = distributed
+        try:
+            # Given a malformed address, the client would hang when the process exits.
+            self._dask.comm.get_address_host_port(address)
+        except (ValueError, NotImplementedError) as error:
+            message = f"{address!r} is not a Dask scheduler's address, such as tcp://10.0.0.1:8786 ({error})"
+            raise ApuraError(ErrorCode.INVALID_INPUT, message) from error
         try:
             self._client = self._dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

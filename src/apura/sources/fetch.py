@@ -36,8 +36,8 @@ def fetch_page(url: str) -> bytes:
 class _Host:
     delay: float
     next_turn: float = 0.0
-    rules: Protego | ApuraError | None = None
-    rules_expire: float = 0.0
+    rules: dict[str, tuple[Protego | ApuraError, float]] = field(default_factory=dict)
+    """For each scheme, its robots.txt or why there is none, and when that expires."""
     turn: threading.Lock = field(default_factory=threading.Lock)
     reading_rules: threading.Lock = field(default_factory=threading.Lock)
 
@@ -112,20 +112,21 @@ class Fetcher:
     def _rules(self, url: URL, may_be_private: bool) -> Protego:
         host = self._host(url)
         with host.reading_rules:
-            if host.rules is None or time.monotonic() > host.rules_expire:
+            rules, expiry = host.rules.get(url.scheme, (None, 0.0))
+            if rules is None or time.monotonic() > expiry:
                 try:
-                    host.rules, lasts = self._read_rules(url, may_be_private), _RULES_SECONDS
-                    host.delay = max(self._host_delay, _asked_delay(host.rules))
+                    rules, lasts = self._read_rules(url, may_be_private), _RULES_SECONDS
+                    host.delay = max(host.delay, _asked_delay(rules))
                     host.next_turn = max(host.next_turn, time.monotonic() + host.delay)
                 except ApuraError as error:
                     if error.code is ErrorCode.FETCH_REFUSED:
                         raise
                     # Without its rules a site is closed. Remembering that makes its other links fail fast.
-                    host.rules, lasts = error, _OUTAGE_SECONDS
-                host.rules_expire = time.monotonic() + lasts
-            if isinstance(host.rules, ApuraError):
-                raise failed(url, f"the site's rules are out of reach ({host.rules})", retryable=True)
-            return host.rules
+                    rules, lasts = error, _OUTAGE_SECONDS
+                host.rules[url.scheme] = rules, time.monotonic() + lasts
+        if isinstance(rules, ApuraError):
+            raise failed(url, f"the site's rules are out of reach ({rules})", retryable=True)
+        return rules
 
     def _read_rules(self, url: URL, may_be_private: bool) -> Protego:
         reply = self._follow(url.join("/robots.txt"), may_be_private, None, _PAGE, obey_robots=False)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from apura.language.sketch import keys, overlap
 from apura.store.database import Database
@@ -20,7 +21,7 @@ _MIN_OF_BOTH = 0.3
 _MIN_OF_SHORTER = 0.5
 # A stock phrase is a key of countless articles. These caps bound the work for any size of index.
 _MEMBERS_A_KEY = 16
-_MEMBERS_COMPARED = 24
+_MEMBERS_COMPARED = 12
 
 
 class Stories:
@@ -54,18 +55,16 @@ class Stories:
 
     def _closest(self, sketch: bytes) -> str | None:
         best, story = _MIN_OF_BOTH, None
-        for member in self._candidates(sketch):
-            [(theirs, other)] = self._database.rows(
-                "SELECT story, sketch FROM story_members WHERE id = ?", member
-            )
+        for theirs, other in self._candidates(sketch):
             shared = overlap(sketch, other)
             if shared.of_both > best and shared.of_shorter >= _MIN_OF_SHORTER:
                 best, story = shared.of_both, theirs
         return story
 
-    def _candidates(self, sketch: bytes) -> list[int]:
-        """The recent members that share the most keys with a sketch."""
+    def _candidates(self, sketch: bytes) -> list[Any]:
+        """The story and sketch of the recent members that share the most keys with a sketch."""
         newest = f"SELECT member FROM story_keys WHERE key = ? ORDER BY member DESC LIMIT {_MEMBERS_A_KEY}"
         with self._database.immediate() as tx:
             votes = Counter(member for (member,) in tx.executemany(newest, zip(sorted(keys(sketch)))))
-        return [member for member, _ in votes.most_common(_MEMBERS_COMPARED)]
+            likeliest = [(member,) for member, _ in votes.most_common(_MEMBERS_COMPARED)]
+            return list(tx.executemany("SELECT story, sketch FROM story_members WHERE id = ?", likeliest))

@@ -79,6 +79,10 @@ def command(
         rate=rate,
         host_delay=host_delay,
     )
+    if sys.stderr.isatty() and not (offline or scheduler):
+        from apura.language.encoder import fetch
+
+        fetch()  # A download has a progress bar of its own, which must be over before ours begins.
     try:
         with _stopping_on_signals(batch) as caught, batch:
             _print(batch, (each for each in batch if each.error or not (only_new and each.replayed)))
