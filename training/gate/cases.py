@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from apura.contracts.blocks import TITLE_ID
@@ -74,14 +75,13 @@ def sense_trials(chance: random.Random) -> Iterator[Trial]:
                         # However many senses a name has, its right and wrong uses weigh about the same.
                         share = 1 if genuine else 1.3 / max(len(followed) - 1, 1)
                         yield Trial(cleaned, profile, genuine, weight * min(share, 1), is_name)
-        yield from _mixed_trials(senses, followed, chance)
 
 
-def _mixed_trials(senses: list[Sense], followed: list[Sense], chance: random.Random) -> Iterator[Trial]:
+def mixed_trials(chance: random.Random) -> Iterator[Trial]:
     """An ordinary word in an article on the entity, or on its field, is still an ordinary word."""
-    ordinary = [text for each in senses if use_of(each) < Use.ORGANISATION for text in each.uses]
-    for entity in [each for each in followed if each.kind != "thing"]:
-        for text in ordinary:
+    for senses in written.senses().values():
+        ordinary = [text for each in senses if use_of(each) < Use.ORGANISATION for text in each.uses]
+        for entity, text in product([each for each in senses if use_of(each) >= Use.ORGANISATION], ordinary):
             lead = chance.choice(entity.uses)
             for title in (lead, lead.replace(entity.name, "")):
                 cleaned = Cleaned.from_text(text, title)
@@ -105,9 +105,9 @@ def anyone_trials(chance: random.Random) -> Iterator[Trial]:
             for number, text in enumerate(chance.sample(texts, min(7, len(texts)))):
                 own = sense if number < 3 else replace(sense, name=invented_name(chance))
                 sentence, second = text.format(own.name), chance.choice(texts).format(own.name)
-                forms = [(sentence, None), (sentence, None), (second, sentence), (sentence.lower(), None)]
+                forms = [(sentence, None)] * 3 + [(second, sentence)]
                 if own is not sense:
-                    forms.append((text.format(own.name.lower()), None))
+                    forms.append((chance.choice([sentence.lower(), text.format(own.name.lower())]), None))
                 cleaned = Cleaned.from_text(*chance.choice(forms))
                 for profile in _profiles(own, senses if own is sense else [], chance):
                     yield Trial(cleaned, profile, _everywhere(cleaned))

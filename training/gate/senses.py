@@ -19,7 +19,7 @@ from apura.ecp.usage import BUCKETS, Case, Use, case_of, cues, uses
 from apura.hygiene.cleaned import Cleaned
 from training.datasets import read_set
 from training.gate import fitting, written
-from training.gate.cases import Trial, anyone_trials, public_trials, sense_trials, story_trials, use_of
+from training.gate.cases import Trial, anyone_trials, mixed_trials, public_trials, sense_trials, story_trials, use_of
 from training.trees import export
 
 _GUM_USES = {"organization": Use.ORGANISATION, "person": Use.PERSON, "place": Use.PLACE}
@@ -92,14 +92,21 @@ def _sighting(trial: Trial) -> Sighting | None:
     return Sighting(reading, own[0], uses(own[0].places)) if own else None
 
 
-def _fit_likeness(trials: Iterable[Trial]) -> np.ndarray:
-    rows, labels = [], []
+def _fit_likeness(trials: Iterable[Trial]) -> None:
+    """`fit` says whether a description suits an article, and `lead` by how much it beats another."""
+    rows, labels, leads = [], [], []
     for trial in trials:
-        if trial.profile.description and not trial.profile.namesakes and (sighting := _sighting(trial)):
-            rows.append(sighting.likeness(trial.profile.description))
-            labels.append(bool(trial.genuine))
+        if trial.profile.description and (sighting := _sighting(trial)):
+            own = np.array(sighting.likeness(trial.profile.description))
+            if not trial.profile.namesakes:
+                rows.append(own)
+                labels.append(bool(trial.genuine))
+            elif trial.genuine:
+                leads += [own - sighting.likeness(rival) for rival in sighting.candidate.rivals]
     # Strongly held back: the features are near copies of each other, and an even blend travels best.
-    return fitting.logistic(rows, labels, penalty=8.0)
+    fitting.save("fit", fitting.logistic(rows, labels, penalty=12.0))
+    both_ways = [*leads, *(-each for each in leads)]
+    fitting.save("lead", fitting.logistic(both_ways, np.arange(len(both_ways)) < len(leads), penalty=40.0))
 
 
 def _rows(trial: Trial) -> Iterator[tuple[list[float], bool, float]]:
@@ -121,7 +128,8 @@ def train(shared: Path) -> None:
     chance = random.Random(0)
     senses = [sense for group in written.senses().values() for sense in group]
     usages, public = list(_written_usages(chance)), list(_public_usages(shared))
-    trials = [*sense_trials(chance), *anyone_trials(chance), *story_trials(), *public_trials(shared)]
+    telling = [*sense_trials(chance), *story_trials()]
+    trials = [*telling, *mixed_trials(chance), *anyone_trials(chance), *public_trials(shared)]
 
     def first_models(left_out: int | None) -> dict[str, np.ndarray]:
         own = [each for each in usages if _fold(each.name) != left_out]
@@ -131,19 +139,17 @@ def train(shared: Path) -> None:
             "kind": _fit_kind([each for each in senses if _fold(each.name) != left_out]),
         }
 
-    folds = [first_models(fold) for fold in range(fitting.FOLDS)]
-
-    def held_out() -> Iterator[Trial]:
-        """The later models must see the first ones' answers on names that those did not learn from."""
-        for fold, arrays in enumerate(folds):
-            ARRAYS.update(arrays)
-            yield from (each for each in trials if _fold(each.profile.name) == fold)
-
-    fitting.save("fit", _fit_likeness(held_out()))
-    rows = [row for trial in held_out() for row in _rows(trial)]
-    export(fit_trees(*map(np.array, zip(*rows, strict=True))), FOLDER / "senses.onnx")
     for name, array in first_models(None).items():
         fitting.save(name, array, np.float16)
+    _fit_likeness(telling)
+    rows = []
+    for fold in range(fitting.FOLDS):
+        # The trees must see the first models' answers on names that those did not learn from.
+        ARRAYS.update(first_models(fold))
+        rows += [row for trial in trials if _fold(trial.profile.name) == fold for row in _rows(trial)]
+    export(fit_trees(*map(np.array, zip(*rows, strict=True))), FOLDER / "senses.onnx")
+    for name in ("usage", "setting", "kind"):
+        del ARRAYS[name]
 
 
 def fit_trees(features, labels, weights):

@@ -14,7 +14,7 @@ from training.datasets import read_set
 from training.gate import fitting, written
 
 # Most pairs of an article and a topic are plainly apart; these weights keep them from drowning the rest.
-_STRANGER = 0.02
+_STRANGER = 0.03
 
 Example = tuple[list[float], bool, float]
 

@@ -17,6 +17,7 @@ from apura.language.encoder.vocabulary import vocabulary
 _OPENING_CHARACTERS = 420
 # Tokens less surprising than this, in nats, are punctuation and grammar.
 _COMMONPLACE = 6.0
+_TELLING = 0.4
 
 
 def unit(vectors: Floats) -> Floats:
@@ -56,6 +57,17 @@ class Meaning:
             (tokens * telling).max(),
             words @ phrase.weights,
             (words * telling).max(),
+        )
+        return list(map(float, scores))
+
+    def coverage(self, phrase: "Meaning") -> list[float]:
+        """Whether all of a phrase is echoed: a text on gold prices has only half of `iron ore prices`."""
+        telling = phrase.weights > _TELLING * phrase.weights.max()
+        scores = (
+            (phrase.tokens[telling] @ self.tokens.T).max(axis=1).min(),
+            (phrase.words[telling] @ self.words.T).max(axis=1).min(),
+            (phrase.tokens[telling] @ self.vector).min(),
+            np.sort(self.tokens @ phrase.vector)[-3:].mean(),
         )
         return list(map(float, scores))
 

@@ -21,6 +21,7 @@ _SURELY_NOT, _SURELY = 0.02, 0.95
 _UNOPPOSED = 0.99
 _SENTENCES_READ = 2
 _CONTEXT = 200
+_NEIGHBOURS = 5
 _DISTINCTIVE = 30.0
 UNREAD = (nan,) * 6
 
@@ -102,20 +103,21 @@ class Sighting:
             _apart_from(word.subject, opening.subject) @ wanted,
             _apart_from(word.vector, opening.vector) @ _apart_from(word.vector, named.vector),
             bare.vector @ word.vector,
-            self._setting @ _kind(description),
+            meaning.of_text(self.reading, _phrase_around(self._likeliest[0])).vector @ named.vector,
+            opening.vector @ named.vector,
         ]
 
     def depth(self) -> tuple[float, ...]:
         """What the encoder adds to every row."""
-        candidate = self.candidate
-        fit = self._fit(candidate.description) if candidate.description else nan
-        rival = max(map(self._fit, candidate.rivals), default=nan)
-        kind = _kind(candidate.description) if candidate.description else np.full(len(Use), nan)
-        as_name = self._setting[Use.ORGANISATION :].sum()
-        return fit, fit - rival, rival, float(self._setting @ kind), kind[Use.WORD], as_name
-
-    def _fit(self, description: str) -> float:
-        return float(linear("fit", self.likeness(description)))
+        description, rivals = self.candidate.description, self.candidate.rivals
+        as_name = float(self._setting[Use.ORGANISATION :].sum())
+        others = [self.likeness(each) for each in rivals]
+        rival = float(linear("fit", others).max()) if rivals else nan
+        if not description:
+            return nan, nan, rival, nan, nan, as_name
+        own, kind = np.array(self.likeness(description)), _kind(description)
+        lead = float(linear("lead", own - others).min()) if rivals else nan
+        return float(linear("fit", own)), lead, rival, float(self._setting @ kind), kind[Use.WORD], as_name
 
 
 def _kind(description: str) -> Floats:
@@ -133,6 +135,11 @@ def without_name(place: Place) -> str:
     """The sentence without the name, which would pull it toward the name's commonest sense."""
     before = place.sentence[max(place.start - _CONTEXT, 0) : place.start]
     return before + place.sentence[place.end : place.end + _CONTEXT].lstrip()
+
+
+def _phrase_around(place: Place) -> str:
+    before, after = place.sentence[: place.start].split(), place.sentence[place.start :].split()
+    return " ".join([*before[-_NEIGHBOURS:], *after[: _NEIGHBOURS + 1]])[:_CONTEXT]
 
 
 def _apart_from(direction: Floats, vector: Floats) -> Floats:

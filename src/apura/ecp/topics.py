@@ -57,6 +57,7 @@ def features(reading: Reading, profile: Profile) -> list[list[float]]:
         rows.append(
             [
                 *start.meaning.likeness(phrase),
+                *start.meaning.coverage(phrase),
                 float(sentences[0]),
                 float(sentences.max()),
             ]
