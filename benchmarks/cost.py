@@ -17,11 +17,10 @@ from tokenizers import Tokenizer
 
 import apura
 from apura.contracts.models import ModelConfig
+from apura.gateway.asker import Asker
 from apura.gateway.call import Call
-from apura.gateway.request import Request
-from apura.hygiene.llm import questions
-from apura.hygiene.llm.answer import Corrections, changes
-from apura.hygiene.llm.revision import revise
+from apura.gateway.request import Failure
+from apura.hygiene.llm import review
 from apura.hygiene.llm.view import views
 from apura.hygiene.model.weights import SHIPPED
 from training.hygiene.corpus import CORE, TRAIN, fold_of, read_pages
@@ -46,63 +45,56 @@ def micro_usd(tokenizer, sent, answered):
     return (count(sent) + CHAT_TEMPLATE_TOKENS) * INPUT_PRICE + count(answered) * OUTPUT_PRICE
 
 
-def billed_text(question):
+def billed_text(call):
     """The system prompt, the data and the schema, all at the full price: no cache is assumed."""
-    body = json.loads(Call(Request(question, "benchmark", MODEL)).body)
+    body = json.loads(call.body)
     schema = json.dumps(body["response_format"]["json_schema"]["schema"], separators=(",", ":"))
     return "\n".join([*(message["content"] for message in body["messages"]), schema])
 
 
 def ranges(numbers):
-    runs = (
-        [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    )
+    by_run = groupby(enumerate(sorted(map(int, numbers))), lambda pair: pair[1] - pair[0])
+    runs = ([number for _, number in run] for _, run in by_run)
     return [str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]
 
 
-def right_answer(view, gold, scorer):
-    wrong = set()
-    for line in view.lines:
-        words = scorer.tokens(line.block.text)
-        if line.block.kind not in ("image", "caption") and words:
-            runs = [" ".join(words[at : at + 4]) for at in range(0, max(len(words) - 3, 1), 4)]
-            if (sum(f" {run} " in gold for run in runs) > len(runs) / 2) != line.block.kept:
-                wrong.add(line.number)
-    drop, restore = (
-        {line.number for line in view.lines if line.block.kept == kept} for kept in (True, False)
-    )
-    return Corrections(
-        drop=ranges(wrong & drop),
-        restore=ranges(wrong & restore),
-        meta=[],
-        unlink=[],
-        repairs=[],
-        verdict="same",
-    )
+class Oracle:
+    """Stands where the gateway does, answers from the gold text, and keeps what would be billed."""
+
+    def __init__(self, cleaned, gold, scorer):
+        self.exchanges = []
+        self._wrong = set()
+        gold = f" {' '.join(scorer.tokens(gold))} "
+        for line in (line for view in views(cleaned, MODEL) for line in view.lines):
+            words = scorer.tokens(line.block.text)
+            if line.block.kind not in ("image", "caption") and words:
+                runs = [" ".join(words[at : at + 4]) for at in range(0, max(len(words) - 3, 1), 4)]
+                if (sum(f" {run} " in gold for run in runs) > len(runs) / 2) != line.block.kept:
+                    self._wrong.add(str(line.number))
+
+    def run(self, request):
+        question = request.question
+        flips = {name: ranges(self._wrong & set(question.choices[name])) for name in ("drop", "restore")}
+        text = json.dumps(flips | {"meta": [], "unlink": [], "repairs": [], "verdict": "same"})
+        call = Call(request)
+        self.exchanges.append((billed_text(call), text))
+        return call.validate(text)
 
 
 def measure(page, weights, tokenizers, scorer):
     """The page's costs under each tokenizer, and its scores before and after the right answer."""
-    cleaned = apura.clean(
-        {"url": page["url"], "selected_extractor": "page", "html": page["html"]}, weights=weights
-    )
-    shown = views(cleaned, MODEL)
-    gold = f" {' '.join(scorer.tokens(page.get('body')))} "
-    answers = [right_answer(view, gold, scorer) for view in shown]
-    exchanges = [
-        (billed_text(question), json.dumps(answer.model_dump()))
-        for question, answer in zip(questions(cleaned, MODEL), answers, strict=True)
-    ]
+    article = {"url": page["url"], "selected_extractor": "page", "html": page["html"]}
+    cleaned = apura.clean(article, weights=weights)
+    oracle = Oracle(cleaned, page.get("body"), scorer)
+    revised = review(cleaned, Asker(oracle, "benchmark", MODEL))
     text = (page["outputs"].get("trafilatura") or {}).get("text") or ""
     totals = Counter(pages=1, unsure=cleaned.unsure)
     for name, tokenizer in tokenizers.items():
-        cost = sum(micro_usd(tokenizer, *exchange) for exchange in exchanges)
+        cost = sum(micro_usd(tokenizer, *exchange) for exchange in oracle.exchanges)
         totals[name, "rewrite"] = micro_usd(tokenizer, f"{REWRITE_PROMPT}\n{text}", text)
         totals[name, "always"] = cost
         totals[name, "uncertain"] = cost * cleaned.unsure
-    try:
-        revised = revise(cleaned, list(map(changes, shown, answers)), "gold") if shown else cleaned
-    except ValueError:
+    if isinstance(revised, Failure):
         totals["implausible"], revised = 1, cleaned
     arms = {"never": cleaned, "uncertain": revised if cleaned.unsure else cleaned, "always": revised}
     return totals, {arm: scorer.score_page(page, {"body": each.text}) for arm, each in arms.items()}

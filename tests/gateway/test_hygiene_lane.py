@@ -111,7 +111,7 @@ def test_a_repair_is_applied_and_a_rewrite_is_recorded_and_discarded(answered):
         ({"repairs": [mend("a", "b", block=77)]}, "unknown block"),
         ({"meta": ["m1", "m2"]}, "more than one title"),
         ({"drop": ["10"], "restore": ["10"]}, "both"),
-        ({"drop": ["2-4"]}, "overturns too much"),
+        ({"drop": ["2-6"]}, "overturns too much"),
         ({"verdict": "not_article"}, "clear article"),
         ({"text": "My own article"}, "text"),
     ],
@@ -120,6 +120,18 @@ def test_invalid_answers(answered, answer, cause):
     failure = answered(page(), **answer)
     assert failure.kind == "invalid_answer"
     assert cause in failure.message
+
+
+@pytest.mark.parametrize(("again", "outcome"), [(["3"], "dropped"), ([], "kept"), (["2-3"], "invalid")])
+def test_a_sure_block_is_overturned_only_on_a_second_look_at_all_of_it(server, bench, again, outcome):
+    server.script = in_turn(NO_CHANGE | {"drop": ["3", "10"]}, NO_CHANGE | {"drop": again})
+    door = bench()
+    revised = review(page(), Asker(door.gateway, "role", door.config.models.runtime_primary, (WALLET,)))
+    assert [body(3) in call.data for call in server.calls] == [False, True]
+    if outcome == "invalid":
+        assert "asked again" in revised.message
+    else:
+        assert (body(3) in revised.text, "Subscribe" in revised.text) == (outcome == "kept", False)
 
 
 def doubtful(kept, dropped):

@@ -1,16 +1,12 @@
 """SmolLM2-135M behind a real Ollama. It proves the protocol: its answers are poor, and must do no harm."""
 
+import json
 from pathlib import Path
 
 import pytest
 
-import apura
-from apura.contracts.config import load_config
-from apura.contracts.ecp import load_profile
 from apura.ops.doctor import diagnose
 from apura.ops.verify import verify
-from apura.runtime.escalation import Escalation
-from apura.store.database import Database
 from tests.gateway.bench import open_bench
 from tests.runtime.workspace import EXAMPLES, Workspace
 
@@ -28,32 +24,20 @@ def body(result):
 
 @pytest.mark.parametrize("api", APIS)
 def test_all_three_stages_are_answered_and_the_article_is_not_spoiled(ollama, tmp_path, api):
-    config = load_config({"escalate": "always", "models": {"runtime_primary": ollama.model(api)}})
-    cleaned, profile = apura.clean(ARTICLE), load_profile(PROFILE)
+    config = {"escalate": "always", "models": {"runtime_primary": ollama.model(api)}}
     space = Workspace(tmp_path / "out")
-    with Database(space.root / "state.sqlite") as database:
-        lanes = Escalation(config, database, offline=True)
-        reviews = [
-            hygiene := lanes.hygiene(cleaned, "article"),
-            lanes.gate(hygiene.value, profile, apura.classify(hygiene.value, profile), "article"),
-            lanes.enrichment(hygiene.value, profile, apura.enrich(hygiene.value, profile), "article"),
-        ]
-        lanes.close()
-    for review in reviews:
-        assert review.attempts
-        for attempt in review.attempts:
-            assert attempt.outcome in ANSWERED, attempt.message
-            assert (attempt.input_tokens > 100, attempt.output_tokens > 5, attempt.cost_micro_usd) == (
-                True,
-                True,
-                0,
-            )
-    assert not all(review.degraded for review in reviews)
-
     result = space.consolidate(ARTICLE, PROFILE, config=config, offline=True)
     embedded = Workspace(tmp_path / "embedded").consolidate(ARTICLE, PROFILE)
-    assert (result.status, result.cost_usd, body(result)) == ("published", 0, body(embedded))
+    assert (result.error, result.status, result.cost_usd) == (None, "published", 0)
+    assert body(result) == body(embedded)
     assert not verify(space.root).problems
+
+    attempts = json.loads(Path(result.manifest_path).read_text(encoding="utf-8"))["attempts"]
+    assert {attempt["stage"] for attempt in attempts} == {"hygiene", "gate", "enrichment"}
+    for attempt in attempts:
+        assert attempt["outcome"] in ANSWERED, attempt["message"]
+        assert attempt["input_tokens"] > 100
+    assert len(result.degraded) < 3
 
 
 def test_an_overlong_prompt_is_an_error_and_not_a_silent_cut(ollama, tmp_path):

@@ -14,7 +14,7 @@ from apura.gateway.request import Failure, Question
 from apura.hygiene.cleaned import Cleaned
 
 PROMPT = "gate"
-_OUTPUT_TOKENS = 128
+_OUTPUT_TOKENS = 160
 
 
 class Relevance(Contract):

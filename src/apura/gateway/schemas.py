@@ -32,6 +32,9 @@ def render_schema(
             # An empty enum breaks grammars, so a list with nothing to choose from is held empty instead.
             if name in choices and not choices[name] and "maxItems" in keywords:
                 result |= {"minItems": 0, "maxItems": 0}
+            # Grammars ignore `uniqueItems`, and a small model then repeats one ID up to its output cap.
+            elif "maxItems" in result and "enum" in result["items"] and name in choices:
+                result["maxItems"] = min(result["maxItems"], len(choices[name]))
         elif "properties" in node:
             properties = {key: render(value, key) for key, value in node["properties"].items()}
             result |= {"properties": properties, "required": list(properties), "additionalProperties": False}

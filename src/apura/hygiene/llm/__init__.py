@@ -1,41 +1,77 @@
 """Hygiene's LLM lane: the model names what the embedded model got wrong, and we copy the rest."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from heapq import nlargest
 
+from apura.contracts.blocks import BlockKind
 from apura.contracts.models import ModelConfig
 from apura.gateway.asker import Asker
 from apura.gateway.request import Failure, FailureKind, Question
 from apura.hygiene.cleaned import Cleaned
-from apura.hygiene.llm.answer import Corrections, changes, check
+from apura.hygiene.llm.answer import Changes, Corrections, changes, check, check_plausible, sure
 from apura.hygiene.llm.revision import revise
-from apura.hygiene.llm.view import PROMPT, View, views
+from apura.hygiene.llm.view import PROMPT, View, second_views, views
+
+_CONTROLS = 6
 
 
 def questions(cleaned: Cleaned, model: ModelConfig) -> list[Question[Corrections]]:
     """One for each window of the page."""
-    return [_question(view, cleaned) for view in views(cleaned, model)]
+    return [_question(view, partial(check, cleaned, view)) for view in views(cleaned, model)]
 
 
 def review(cleaned: Cleaned, asker: Asker) -> Cleaned | Failure:
     shown = views(cleaned, asker.model)
     if not shown:
         return cleaned
-    answers = asker.ask_all([_question(view, cleaned) for view in shown])
+    answers = asker.ask_all([_question(view, partial(check, cleaned, view)) for view in shown])
     if isinstance(answers, Failure):
         return answers
+    proposed = list(map(changes, shown, answers))
     try:
-        return revise(cleaned, list(map(changes, shown, answers)), asker.model.model)
-    except ValueError as error:  # Windows that are each plausible may not be so together.
+        check_plausible(cleaned, proposed)  # Windows that are each plausible may not be so together.
+    except ValueError as error:
         return Failure(FailureKind.INVALID_ANSWER, str(error))
+    confirmed = _second_look(cleaned, proposed, asker)
+    return confirmed if isinstance(confirmed, Failure) else revise(cleaned, confirmed, asker.model.model)
 
 
-def _question(view: View, cleaned: Cleaned) -> Question[Corrections]:
+def _second_look(cleaned: Cleaned, proposed: list[Changes], asker: Asker) -> list[Changes] | Failure:
+    """A sure block was shown abbreviated, so it is overturned only if the model says so again of all of it.
+
+    The surest blocks go with it as controls: a model that is guessing drops one of them too.
+    """
+    flipped = {block.id: block for window in proposed for block in window.flipped}
+    contested = {block.id for block in sure(flipped.values()) if block.kind is not BlockKind.IMAGE}
+    if not contested:
+        return proposed
+    others = (block for block in sure(cleaned.prose) if block.id not in flipped)
+    controls = {block.id for block in nlargest(_CONTROLS, others, key=lambda block: block.score)}
+
+    def spares_controls(view: View, answer: Corrections) -> None:
+        if any(block.id in controls for block in changes(view, answer).flipped):
+            raise ValueError("asked again, the model drops a block that it had kept")
+
+    shown = second_views(cleaned, asker.model, contested, controls)
+    answers = asker.ask_all([_question(view, partial(spares_controls, view)) for view in shown])
+    if isinstance(answers, Failure):
+        return answers
+    withdrawn = contested - {block.id for window in map(changes, shown, answers) for block in window.flipped}
+    return [
+        replace(window, flipped=tuple(block for block in window.flipped if block.id not in withdrawn))
+        for window in proposed
+    ]
+
+
+def _question(view: View, check: Callable[[Corrections], None]) -> Question[Corrections]:
     return Question(
         prompt=PROMPT,
         data=view.text,
         answer=Corrections,
         output_tokens=view.output_tokens,
-        check=partial(check, cleaned, view),
+        check=check,
         choices={
             "drop": [str(line.number) for line in view.lines if line.block.kept],
             "restore": [str(line.number) for line in view.lines if not line.block.kept],

@@ -16,7 +16,7 @@ from apura.hygiene.llm.view import SURE, View, certainty
 T = TypeVar("T")
 
 # As shares of the text that the embedded model kept.
-_MOST_SURE_TEXT_OVERTURNED = 0.15
+_MOST_SURE_TEXT_OVERTURNED = 1 / 3
 _LEAST_LEFT = 0.25
 _MOST_GROWTH = 3.0
 # Below this many characters an article may be only the stump of one, and may grow without limit.
@@ -83,10 +83,10 @@ def check_plausible(cleaned: Cleaned, windows: Sequence[Changes]) -> None:
     flipped = {block.id: block for window in windows for block in window.flipped}.values()
     before = _weight(kept)
     after = before + sum(-_weight([block]) if block.kept else _weight([block]) for block in flipped)
-    if _weight(_sure(flipped)) > _MOST_SURE_TEXT_OVERTURNED * before:
+    if _weight(sure(flipped)) > _MOST_SURE_TEXT_OVERTURNED * before:
         raise ValueError("the answer overturns too much of what the embedded model is sure of")
     if windows[0].verdict is Verdict.NOT_ARTICLE and cleaned.verdict is not Verdict.NOT_ARTICLE:
-        if not cleaned.unsure or 2 * _weight(_sure(kept)) > before:
+        if not cleaned.unsure or 2 * _weight(sure(kept)) > before:
             raise ValueError("the answer says that a clear article is not one")
     elif after < _LEAST_LEFT * before:
         raise ValueError("the answer guts the article")
@@ -97,7 +97,7 @@ def check_plausible(cleaned: Cleaned, windows: Sequence[Changes]) -> None:
         raise ValueError("the answer removes most of the article's links")
 
 
-def _sure(blocks: Iterable[Block]) -> list[Block]:
+def sure(blocks: Iterable[Block]) -> list[Block]:
     return [block for block in blocks if certainty(block) >= SURE]
 
 

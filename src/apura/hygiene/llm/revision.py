@@ -7,13 +7,12 @@ from apura.contracts.blocks import Block, Mark, Verdict
 from apura.contracts.metadata import MetadataCandidate
 from apura.hygiene.assembly import assemble
 from apura.hygiene.cleaned import Cleaned
-from apura.hygiene.llm.answer import Changes, check_plausible
+from apura.hygiene.llm.answer import Changes
 
 REASON = "llm"
 
 
 def revise(cleaned: Cleaned, windows: Sequence[Changes], decided_by: str) -> Cleaned:
-    check_plausible(cleaned, windows)
     flipped = {block.id for window in windows for block in window.flipped}
     unlinked = {(block.id, mark) for window in windows for block, mark in window.unlinked}
     candidates = [_revised(block, flipped, unlinked) for block in cleaned.candidates]

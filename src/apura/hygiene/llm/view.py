@@ -1,7 +1,7 @@
 """A page as an LLM is shown it. The surer the embedded model is of a block, the less of it is sent."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import urlsplit
 
@@ -59,21 +59,42 @@ def certainty(block: Block) -> float:
 
 
 def views(cleaned: Cleaned, model: ModelConfig) -> list[View]:
-    metadata = _offered(cleaned.metadata)
-    head = [f"VERDICT {cleaned.verdict}", "META", *(_metadata_line(*each) for each in metadata.items())]
+    """The whole page. Only its first window offers the metadata."""
+    return _windowed(cleaned, model, _offered(cleaned.metadata), lambda tokens: _lines(cleaned, tokens))
+
+
+def second_views(
+    cleaned: Cleaned, model: ModelConfig, contested: Collection[str], controls: Collection[str]
+) -> list[View]:
+    """Only the blocks with these IDs, under their numbers in `views`; the contested ones go whole."""
+
+    def lines(tokens: int) -> Iterator[Line]:
+        for line in _lines(cleaned, tokens, contested):
+            if line.block.id in contested or line.block.id in controls:
+                yield replace(line, text=line.text.rpartition("\n")[2], links={})
+
+    return _windowed(cleaned, model, {}, lines)
+
+
+def _windowed(
+    cleaned: Cleaned,
+    model: ModelConfig,
+    metadata: dict[str, MetadataCandidate],
+    lines_within: Callable[[int], Iterator[Line]],
+) -> list[View]:
+    title = [f"TITLE {_short(cleaned.title or '', _METADATA_BYTES)}"]
+    choices = ["META", *(_metadata_line(*each) for each in metadata.items())] if metadata else title
+    head = [f"VERDICT {cleaned.verdict}", *choices]
     most_output = min(model.window // 4, 2048)
     tokens = max(room(model, PROMPT, most_output) - rough_tokens("\n".join(head)), 128)
     result: list[View] = []
-    for lines in windows(_lines(cleaned, tokens), _all_text, tokens):
+    for lines in windows(lines_within(tokens), _all_text, tokens):
         links = [text for line in lines for _, text in line.links.values()]
-        # Later windows get the headline, to know the article by, but not the choice of metadata.
-        top = [f"TITLE {_short(cleaned.title or '', _METADATA_BYTES)}"] if result else head
-        parts = [*top, "BLOCKS", *(line.text for line in lines), *(["LINKS", *links] if links else [])]
+        parts = [*head, "BLOCKS", *(line.text for line in lines), *(["LINKS", *links] if links else [])]
         output = _ANSWER_TOKENS + _TOKENS_A_LINE * (len(lines) + len(links))
         output += _TOKENS_A_REPAIR * sum(line.damaged for line in lines)
-        result.append(
-            View("\n".join(parts), tuple(lines), {} if result else metadata, min(output, most_output))
-        )
+        result.append(View("\n".join(parts), tuple(lines), metadata, min(output, most_output)))
+        head, metadata = title, {}
     return result
 
 
@@ -95,14 +116,14 @@ def _metadata_line(name: str, candidate: MetadataCandidate) -> str:
     return f"{name}{'+' * candidate.chosen} {candidate.field} {_short(candidate.value, _METADATA_BYTES)}"
 
 
-def _lines(cleaned: Cleaned, tokens: int) -> Iterator[Line]:
+def _lines(cleaned: Cleaned, tokens: int, contested: Collection[str] = ()) -> Iterator[Line]:
     repaired = {block.id: block.text for block in cleaned.blocks}
     site = _site(cleaned.url or "")
     for number, (hidden, block) in enumerate(_shown(cleaned.candidates), 1):
         # Repairs are applied after our own, so the model must see the text as those left it.
         text = repaired.get(block.id, block.text)
         damaged = block.kept and block.kind is not BlockKind.CODE and looks_damaged(text)
-        doubted = certainty(block) < SURE
+        doubted = certainty(block) < SURE or block.id in contested
         state = (
             f"{number}{'+' if block.kept else '-'}{'?' * doubted}{'!' * damaged} {_SIGNS.get(block.kind, '')}"
         )
