@@ -13,20 +13,22 @@ from pathlib import Path
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 from torch import Tensor, nn
 
 from apura.enrichment import phrases
 from apura.enrichment.phrases import BEGINS, ENDS, LABELS, MIDDLE, OUTSIDE, REACH, describe, units
 from apura.language.encoder import token_states
+from apura.language.encoder.quantise import WIDTH
 from apura.language.segment import Span
 from training.datasets import read_set
-from training.sentiment_data import LANGUAGES, unbracket, written, written_articles, written_lines
+from training.sentiment_data import LANGUAGES, public, unbracket, written, written_articles, written_lines
 
 WORD_WIDTH = 32
 CONTEXT_WIDTH = 64
 STEPS = 3000
+# Inputs are divided by these. The six measures of shape get a large share, or the embeddings drown them.
+STATE_SPREAD = 0.3
+SPREAD = np.array([0.03] * 2 * WIDTH + [0.08] * 6, np.float32)
 
 Labelled = tuple[str, np.ndarray]
 """A text, and the probability of each label for each of its units."""
@@ -50,16 +52,29 @@ def label_of(unit: Span, spans: list[Span]) -> int:
     return OUTSIDE
 
 
-def unlabelled(shared: Path) -> list[str]:
+def unlabelled(shared: Path) -> dict[str, list[Span]]:
+    """Texts, with the names that the sentiment examples mark in them."""
     chance = random.Random(0)
-    texts = [each.text for language in LANGUAGES for each in written(language, False, chance)]
-    for name, step in (("sentiment-newsmtsc", 8), ("sentiment-sentfin", 20), ("pii-lenerbr", 30)):
-        texts += [row["text"][:400] for row in islice(read_set(shared, name), 0, None, step)]
+    examples = [each for language in LANGUAGES for each in written(language, False, chance)]
+    examples += public(shared, "newsmtsc", False)[::6] + public(shared, "sentfin", False)[::20]
+    texts = [row["text"][:400] for row in islice(read_set(shared, "pii-lenerbr"), 0, None, 30)]
     for row in read_set(shared, "pages-fundus"):
-        texts += [line[:500] for line in row["body"].splitlines() if line.strip()][
-            : 30 if row["lang"] == "es" else 3
-        ]
-    return [text for text in dict.fromkeys(texts) if units(text)]
+        paragraphs = [line[:500] for line in row["body"].splitlines() if line.strip()]
+        texts += paragraphs[: 30 if row["lang"] == "es" else 3]
+    names: dict[str, list[Span]] = {text: [] for text in texts if units(text)}
+    for each in examples:
+        names.setdefault(each.text, []).extend(
+            span for span in each.targets if each.text[slice(*span)].istitle()
+        )
+    return names
+
+
+def taught(teacher: LogisticRegression, text: str, names: list[Span]) -> Labelled:
+    labels = teacher.predict_proba(in_context(text))
+    for number, unit in enumerate(units(text)):
+        if (label := label_of(unit, names)) != OUTSIDE:
+            labels[number] = np.eye(len(LABELS))[label]
+    return text, labels
 
 
 def in_context(text: str) -> np.ndarray:
@@ -68,14 +83,15 @@ def in_context(text: str) -> np.ndarray:
     starts, ends = np.array(states.offsets).T
     covers = np.array([(starts < end) & (start < ends) for start, end in units(text)], np.float32)
     own = np.pad(covers @ states.vectors / covers.sum(axis=1, keepdims=True).clip(min=1), ((1, 1), (0, 0)))
-    alone = np.pad(describe(words_of(text)), ((1, 1), (0, 0)))
-    return np.hstack([own[1:-1], own[1:-1] * own[:-2], alone[:-2], alone[1:-1], alone[2:]])
+    own /= STATE_SPREAD
+    alone = np.pad(describe(words_of(text)) / SPREAD, ((1, 1), (0, 0)))
+    return np.hstack([own[1:-1], own[1:-1] * own[:-2] / 2, alone[:-2], alone[1:-1], alone[2:]])
 
 
-def train_teacher(examples: list[Labelled]) -> Pipeline:
+def train_teacher(examples: list[Labelled]) -> LogisticRegression:
     features = np.vstack([in_context(text) for text, _ in examples])
     labels = np.vstack([labels for _, labels in examples]).argmax(axis=1)
-    return make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=300)).fit(features, labels)
+    return LogisticRegression(C=0.003, max_iter=300).fit(features, labels)
 
 
 class Corpus:
@@ -93,10 +109,10 @@ class Corpus:
 
 
 class Tagger(nn.Module):
-    def __init__(self, spread: Tensor) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.spread = spread
-        self.word = nn.Linear(len(spread), WORD_WIDTH)
+        self.spread = torch.from_numpy(SPREAD)
+        self.word = nn.Linear(len(SPREAD), WORD_WIDTH)
         self.context = nn.Linear((2 * REACH + 1) * WORD_WIDTH, CONTEXT_WIDTH)
         self.label = nn.Linear(CONTEXT_WIDTH, len(LABELS))
         self.dropout = nn.Dropout(0.2)
@@ -115,7 +131,7 @@ class Tagger(nn.Module):
 
 def train_tagger(examples: list[Labelled]) -> Tagger:
     corpus = Corpus(examples)
-    tagger = Tagger(corpus.words.std(dim=0))
+    tagger = Tagger()
     optimiser = torch.optim.AdamW(tagger.parameters(), weight_decay=0.3)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS)
     for _ in range(STEPS):
@@ -134,8 +150,8 @@ def main(shared: Path) -> None:
     held_out = examples[::8]
     examples = [each for number, each in enumerate(examples) if number % 8]
     teacher = train_teacher(examples)
-    taught = [(text, teacher.predict_proba(in_context(text))) for text in unlabelled(shared)]
-    np.savez(phrases.WEIGHTS, **train_tagger(examples * 4 + taught).arrays())
+    more = [taught(teacher, text, names) for text, names in unlabelled(shared).items()]
+    np.savez(phrases.WEIGHTS, **train_tagger(examples * 4 + more).arrays())
     gold = np.vstack([labels for _, labels in held_out]).argmax(axis=1)
     for name, predict in (
         ("teacher", lambda text: teacher.predict_proba(in_context(text))),

@@ -16,17 +16,29 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from apura.contracts.decisions import Sentiment
 from apura.enrichment.sentence import LABELS, WEIGHTS, Marked, mark
 from apura.language.encoder import hub
 from apura.language.encoder.quantise import DEPTH, Checkpoint
-from training.sentiment_data import LANGUAGES, PUBLIC_SETS, Example, public, written
+from training.sentiment_data import (
+    LANGUAGES,
+    PUBLIC_SETS,
+    Example,
+    beside_another,
+    contrasts,
+    public,
+    tones,
+    written,
+)
 from training.sentiment_network import FROZEN, Network, padded_length
 
-EPOCHS = 3
+EPOCHS = 2
 BATCH = 32
 RATE = 1.5e-4
 WARM_UP = 0.06
-WRITTEN_REPEATS = 2
+PAIRS = 600
+TONES = 400
+CONTRASTS = 12
 
 Labelled = tuple[Marked, int]
 
@@ -44,8 +56,19 @@ def batches(examples: Sequence[Labelled], chance: random.Random) -> list[list[La
     return chance.sample(cut, len(cut))
 
 
-def written_examples(held_out: bool, repeats: int, chance: random.Random) -> list[Labelled]:
-    return encoded(each for language in LANGUAGES * repeats for each in written(language, held_out, chance))
+def written_examples(held_out: bool, chance: random.Random) -> list[Example]:
+    """Each line three times, with other names."""
+    return [each for language in LANGUAGES * 3 for each in written(language, held_out, chance)]
+
+
+def epoch(english: list[Example], chance: random.Random) -> list[Example]:
+    own = written_examples(False, chance)
+    named = [each for each in own if each.targets]
+    pairs = [chance.sample(named, 2) for _ in range(PAIRS)]
+    joined = [beside_another(one, other, chance) for one, other in pairs if one.label != other.label]
+    polar = [each for each in tones(english) if each.label != Sentiment.NEUTRAL]
+    opposed = [each for _ in range(CONTRASTS) for each in contrasts(chance)]
+    return english + own + joined + opposed + chance.sample(polar, TONES)
 
 
 def train(network: Network, steps: Sequence[Sequence[Labelled]], rate: float) -> Network:
@@ -102,12 +125,12 @@ def main(shared: Path, folder: Path) -> None:
     chance = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     network = Network(Checkpoint(hub.download(hub.CHECKPOINT, folder)))
-    english = encoded(each for name in PUBLIC_SETS for each in public(shared, name, held_out=False))
-    epochs = (english + written_examples(False, WRITTEN_REPEATS, chance) for _ in range(EPOCHS))
-    network = train(network, [batch for epoch in epochs for batch in batches(epoch, chance)], RATE)
+    english = [each for name in PUBLIC_SETS for each in public(shared, name, held_out=False)]
+    epochs = (encoded(epoch(english, chance)) for _ in range(EPOCHS))
+    network = train(network, [batch for each in epochs for batch in batches(each, chance)], RATE)
     held_out = {name: encoded(public(shared, name, held_out=True)) for name in PUBLIC_SETS}
-    temperature = calibrate(network, held_out | {"model-written": written_examples(True, 2, chance)})
-    np.savez(WEIGHTS, **network.arrays(temperature))
+    temperature = calibrate(network, held_out | {"model-written": encoded(written_examples(True, chance))})
+    np.savez(WEIGHTS, allow_pickle=False, **network.arrays(temperature))
 
 
 if __name__ == "__main__":

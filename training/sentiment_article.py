@@ -15,7 +15,7 @@ from sklearn.model_selection import cross_val_score
 from apura.contracts.ecp import Profile
 from apura.ecp.mentions import find_mentions
 from apura.enrichment.sentence import LABELS
-from apura.enrichment.sentiment import WEIGHTS, Pooling, read_sentences, targeted
+from apura.enrichment.sentiment import WEIGHTS, Pooling, read_mentions
 from apura.hygiene.cleaned import Cleaned
 from apura.language.encoder import embed
 from training.sentiment_data import unbracket, written_articles, written_lines
@@ -26,7 +26,7 @@ def fit_pooling() -> Pooling:
     for label, name, parts in written_articles(random.Random(0)):
         title, *paragraphs = (unbracket(part)[0] for part in parts)
         mentions = find_mentions(Cleaned.from_text("\n".join(paragraphs), title), Profile(name=name))
-        articles.append((read_sentences(targeted(mentions).values()), LABELS.index(label)))
+        articles.append((np.array(list(read_mentions(mentions).values())), LABELS.index(label)))
 
     def loss(pooling: Pooling) -> float:
         return -float(np.mean([np.log(pooling.combine(each)[label]) for each, label in articles]))

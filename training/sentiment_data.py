@@ -2,8 +2,10 @@
 
 import random
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -41,26 +43,55 @@ def public(shared: Path, name: str, held_out: bool) -> list[Example]:
     ]
 
 
+def tones(examples: Sequence[Example]) -> list[Example]:
+    """Sentences whose targets all share one label, as examples of tone with no target."""
+    labels = defaultdict(set)
+    for example in examples:
+        labels[example.text].add(example.label)
+    return [Example(text, (), each.pop()) for text, each in labels.items() if len(each) == 1]
+
+
+def beside_another(example: Example, other: Example, chance: random.Random) -> Example:
+    """The example with someone else's news before or after it, which must not sway its label."""
+    if chance.random() < 0.5:
+        return Example(f"{example.text.rstrip('.')}; {other.text}", example.targets, example.label)
+    before = f"{other.text.rstrip('.')}; "
+    targets = tuple((start + len(before), end + len(before)) for start, end in example.targets)
+    return Example(before + example.text, targets, example.label)
+
+
 def written(language: str, held_out: bool, chance: random.Random) -> list[Example]:
     """The language's lines, with fresh names in their slots on every call."""
-    names = {"": written_lines("organisations"), "p": written_lines("people")}
     lines = [line for line in written_lines(language) if _falls_out(line) == held_out]
-    return [example for line in lines for example in _fill(line, names, chance)]
+    return [example for line in lines for example in _fill(line, chance)]
 
 
+def contrasts(chance: random.Random) -> list[Example]:
+    """Winners and losers in every order, which the public sets seldom show. Each call words them anew."""
+    examples: list[Example] = []
+    for line in written_lines("contrasts"):
+        worded, *choices = line.split("<")
+        for choice in choices:
+            options, rest = choice.split(">")
+            worded += chance.choice(options.split("|")) + rest
+        examples += _fill(worded, chance)
+    return examples
+
+
+@cache
 def written_lines(name: str) -> list[str]:
     lines = (WRITTEN / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _fill(line: str, names: dict[str, list[str]], chance: random.Random) -> Iterator[Example]:
+def _fill(line: str, chance: random.Random) -> Iterator[Example]:
     """An example for each slot, and one with no target if the line starts with a sign."""
     tone = SIGNS.get(line[0])
     text, slots = "", []
     for literal, slot, given, _ in Formatter().parse(line[2:] if tone else line):
         text += literal
         if slot:
-            name = given or chance.choice(names[slot[:-1]])
+            name = given or chance.choice(written_lines("people" if slot[0] == "p" else "organisations"))
             slots.append(((len(text), len(text) + len(name)), SIGNS[slot[-1]]))
             text += name
     yield from (Example(text, (span,), label) for span, label in slots)

@@ -82,7 +82,7 @@ def test_an_unstated_relation_is_taken_as_shared():
 
 
 def test_with_only_a_topic_the_tone_is_read_and_the_topic_is_a_tag():
-    text = "O preço do minério de ferro desabou nesta terça-feira, com a fraca demanda das siderúrgicas chinesas."
+    text = "O preço do minério de ferro desabou hoje, com a fraca demanda das siderúrgicas chinesas."
     result = enrich(text, title="Minério de ferro despenca", topics=["iron ore prices", "football transfers"])
     assert (result.sentiment, result.unsure) == ("negative", True)
     assert "iron ore prices" in result.tags

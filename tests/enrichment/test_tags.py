@@ -6,12 +6,12 @@ from apura.enrichment.tags import choose_tags
 from apura.language.segment import fold
 
 ARTICLES = {
-    "usina de dessalinização": "A Korvex inaugurou ontem uma usina de dessalinização em Fortaleza. A usina de "
-    "dessalinização vai fornecer água potável a 700 mil moradores, disse o governador. Segundo a Korvex, a "
-    "obra também reduz o risco de racionamento.",
-    "desalination plant": "Korvex opened a desalination plant in Perth yesterday. The desalination plant will "
-    "supply drinking water to 700,000 residents, the premier said. According to Korvex, it also lowers the "
-    "risk of rationing.",
+    "usina de dessalinização": "A Korvex inaugurou ontem uma usina de dessalinização em Fortaleza. "
+    "A usina de dessalinização vai fornecer água potável a 700 mil moradores, disse o governador. "
+    "Segundo a Korvex, a obra também reduz o risco de racionamento.",
+    "desalination plant": "Korvex opened a desalination plant in Perth yesterday. The desalination plant "
+    "will supply drinking water to 700,000 residents, the premier said. According to Korvex, it also "
+    "lowers the risk of rationing.",
     "planta desalinizadora": "Korvex inauguró ayer una planta desalinizadora en Alicante. La planta "
     "desalinizadora dará agua potable a 700.000 vecinos, dijo el alcalde. Según Korvex, también reduce el "
     "riesgo de racionamiento.",

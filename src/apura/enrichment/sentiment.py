@@ -16,7 +16,7 @@ from apura.contracts.decisions import Evidence, Sentiment
 from apura.contracts.ecp import Profile
 from apura.ecp.mentions import Mention, find_mentions
 from apura.ecp.reading import read
-from apura.enrichment.sentence import LABELS, Marked, mark, sentence_model
+from apura.enrichment.sentence import LABELS, mark, sentence_model
 from apura.hygiene.cleaned import Cleaned
 from apura.language.encoder import embed
 from apura.language.segment import Span
@@ -24,14 +24,15 @@ from apura.language.segment import Span
 WEIGHTS = Path(__file__).with_name("weights") / "article.json"
 
 _MOST_SENTENCES = 6
-_TOKEN_BUDGET = 160
-_OPENING_SENTENCES = 2
+_TOKEN_BUDGET = 120
+_CLEAR = 0.85
 _MOST_QUOTES = 3
 _NEUTRAL = LABELS.index(Sentiment.NEUTRAL)
 # Without the entity's name the answer is an inference, however clear the text.
 _MOST_CONFIDENT_UNNAMED = 0.6
 
 Probabilities = NDArray[np.float64]
+Readings = dict[Evidence, Probabilities]
 
 
 @dataclass(frozen=True)
@@ -65,58 +66,63 @@ def judge_sentiment(cleaned: Cleaned, profile: Profile) -> Leaning:
     related = [each for each in mentions if each.related and each.genuine]
     relations = {each.name: each.relation for each in profile.related}
     if named := [each for each in own if each.genuine]:
-        return _judge(targeted(named))
+        return _judge(read_mentions(named))
     if allied := [each for each in related if shares_fortunes(relations[each.name])]:
-        return _judge(targeted(allied), _MOST_CONFIDENT_UNNAMED)
+        return _judge(read_mentions(allied), _MOST_CONFIDENT_UNNAMED)
     if related:
         return Leaning(Sentiment.NEUTRAL, _MOST_CONFIDENT_UNNAMED, (related[0].evidence,))
     # The caller asks about this entity, so a doubtful use of its name is the best sign there is.
-    return _judge(targeted(own) or _opening(cleaned), _MOST_CONFIDENT_UNNAMED)
+    return _judge(read_mentions(own) or _read_opening(cleaned), _MOST_CONFIDENT_UNNAMED)
 
 
-def targeted(mentions: Iterable[Mention]) -> dict[Evidence, Marked]:
-    """The sentences worth their cost: the first ones, then others from all over the article."""
-    spans: defaultdict[str, list[Span]] = defaultdict(list)
-    first: dict[str, Mention] = {}
+def read_mentions(mentions: Iterable[Mention]) -> Readings:
+    """The sentences worth their cost, from all over the article, in reading order."""
+    spans: defaultdict[Evidence, list[Span]] = defaultdict(list)
     for mention in mentions:
-        spans[mention.sentence].append((mention.start, mention.end))
-        first.setdefault(mention.sentence, mention)
-    sentences = list(first)
-    chosen: dict[int, Marked] = {}
-    for number in _by_priority(len(sentences)):
-        if sum(len(each.ids) for each in chosen.values()) >= _TOKEN_BUDGET:
+        spans[mention.evidence].append((mention.start, mention.end))
+    quotes = list(spans)
+    found: dict[int, Probabilities] = {}
+    tokens = 0
+    for number in _by_priority(len(quotes)):
+        sentence = mark(quotes[number].quote, spans[quotes[number]])
+        found[number] = sentence_model().probabilities(sentence)
+        tokens += len(sentence.ids)
+        if len(found) > 1 and (tokens >= _TOKEN_BUDGET or _is_settled(list(found.values()))):
             break
-        chosen[number] = mark(sentences[number], spans[sentences[number]])
-    return {first[sentences[number]].evidence: chosen[number] for number in sorted(chosen)}
+    return {quotes[number]: found[number] for number in sorted(found)}
 
 
 def _by_priority(count: int) -> list[int]:
-    spread = [round(share * (count - 1)) for share in (0.5, 0.8, 0.25, 1.0)]
-    order = dict.fromkeys([*range(_OPENING_SENTENCES), *spread, *range(_MOST_SENTENCES)])
+    """The first, the middle one, the second, and then others spread over the rest."""
+    spread = [round(share * (count - 1)) for share in (0.8, 0.25, 1.0)]
+    order = dict.fromkeys([0, count // 2, 1, *spread, *range(_MOST_SENTENCES)])
     return [number for number in order if 0 <= number < count][:_MOST_SENTENCES]
 
 
-def _opening(cleaned: Cleaned) -> dict[Evidence, Marked]:
+def _is_settled(sentences: list[Probabilities]) -> bool:
+    """Whether all clearly praise, or all clearly blame. Neutral ones settle nothing."""
+    return bool(np.delete(np.min(sentences, axis=0), _NEUTRAL).max() >= _CLEAR)
+
+
+def _read_opening(cleaned: Cleaned) -> Readings:
     quotes = (
         Evidence(block_id=passage.block_id, quote=passage.text[start:end])
         for passage in read(cleaned).passages
         for start, end in passage.sentences
     )
-    return {each: mark(each.quote, ()) for each in islice(quotes, _MOST_QUOTES)}
+    return {
+        each: sentence_model().probabilities(mark(each.quote, ())) for each in islice(quotes, _MOST_QUOTES)
+    }
 
 
-def read_sentences(sentences: Iterable[Marked]) -> Probabilities:
-    return np.array([sentence_model().probabilities(each) for each in sentences])
-
-
-def _judge(sentences: dict[Evidence, Marked], most_confident: float = 1.0) -> Leaning:
-    if not sentences:
-        return Leaning(Sentiment.NEUTRAL, 1 / len(LABELS), ())
+def _judge(readings: Readings, most_confident: float = 1.0) -> Leaning:
+    if not readings:
+        return Leaning(Sentiment.NEUTRAL, round(1 / len(LABELS), 3), ())
     pooling = Pooling(**_fitted()["pooling"])
-    each = read_sentences(sentences.values())
+    each = np.array(list(readings.values()))
     overall = pooling.combine(each)
     label = int(overall.argmax())
-    quotes = _deciding(list(sentences), pooling.weights(each) * each[:, label])
+    quotes = _deciding(list(readings), pooling.weights(each) * each[:, label])
     return Leaning(LABELS[label], round(min(float(overall[label]), most_confident), 3), quotes)
 
 
