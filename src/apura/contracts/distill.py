@@ -75,7 +75,9 @@ class SourceRef(_Written):
     start: int
     end: int
     quote: str
-    pointer: str | None = Field(default=None, description="In JSON, the string that the offsets count in.")
+    pointer: str | None = Field(
+        default=None, description="In JSON or HTML, the text that the offsets count in."
+    )
     family: str
     channel: str
 
@@ -186,4 +188,4 @@ class DistillReport(_Written):
     spent_usd: float | None
     routes: Routes | None = Field(default=None, exclude_if=lambda routes: routes is None)
     warnings: list[str]
-    paths: list[str] = Field(description="The files that hold the records.")
+    written: list[str] = Field(description="The files in the output folder that hold the records.")

@@ -1,0 +1,88 @@
+"""Words of personal data masked, on held-out documents: `python -m benchmarks.pii ../shared`."""
+
+import random
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from stdnum import iban, luhn
+from stdnum.br import cpf
+
+from apura.language.pii.redact import redact
+from apura.language.segment import words
+from training.pii import sets
+
+
+def count(rows: list[dict]) -> Counter:
+    """A word is masked if all of it is. Words of types that are not personal count on neither side."""
+    counts: Counter = Counter()
+    for row in rows:
+        masked = {at for span in redact(row["text"]).spans for at in range(span.start, span.end)}
+        labels = {
+            at: sets.LABELS.get(kind, "other")
+            for start, end, kind in row["spans"]
+            for at in range(start, end)
+        }
+        for start, end in words(row["text"]):
+            label = next((labels[at] for at in range(start, end) if at in labels), "unlabelled")
+            group = "personal" if label in sets.PERSONAL else label
+            counts[group] += 1
+            counts[group, "masked"] += (all if group == "personal" else any)(
+                at in masked for at in range(start, end)
+            )
+        counts["words"] += len(row["text"].split())
+    return counts
+
+
+def _share(counts: Counter, group: str) -> str:
+    return f"{counts[group, 'masked'] / counts[group]:.3f} of {counts[group]:,}" if counts[group] else ""
+
+
+def planted(chance: random.Random) -> list[dict]:
+    """Well-formed values in several spellings, amid text in three languages."""
+
+    def digits(size: int) -> str:
+        return "".join(chance.choices("0123456789", k=size))
+
+    rows = []
+    for _ in range(50):
+        person = next(each for _ in range(10**4) if cpf.is_valid(each := digits(11)))
+        card = (stem := "4" + digits(14)) + luhn.calc_check_digit(stem)
+        account = "PT" + iban.calc_check_digits(f"PT00{(number := digits(21))}") + number
+        fours = [card[at : at + 4] for at in range(0, 16, 4)]
+        email = f"{chance.choice(['ana.s', 'joão', 'x_y+z'])}{digits(2)}@mail{digits(1)}.example.com.br"
+        for value in (
+            person,
+            cpf.format(person),
+            card,
+            " ".join(fours),
+            "-".join(fours),
+            account,
+            iban.format(account),
+            email,
+        ):
+            before, after = chance.choice(
+                [("Use ", " today."), ("(", "), ok?"), ("Em 2026 ", " 15 vezes"), ("dato:", ".")]
+            )
+            rows.append(
+                {"text": before + value + after, "spans": [[len(before), len(before + value), "IBAN_CODE"]]}
+            )
+    return rows
+
+
+def main(shared: Path) -> None:
+    redact("Load the models first.")
+    print("| Set | Personal words masked | Unlabelled masked | Organisations masked | Words a CPU second |")
+    print("|---|---|---|---|---|")
+    parts = {name: sets.rows(shared, language, held_out=True) for language, name in sets.SETS.items()}
+    for name, rows in (parts | {"planted": planted(random.Random(0))}).items():
+        started = time.process_time()
+        counts = count(rows)
+        speed = counts["words"] / (time.process_time() - started)
+        shares = " | ".join(_share(counts, group) for group in ("personal", "unlabelled", sets.ORGANISATION))
+        print(f"| {name} | {shares} | {speed:,.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

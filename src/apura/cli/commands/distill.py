@@ -1,0 +1,58 @@
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json, printable
+
+
+@click.command("distill")
+@click.argument("corpus")
+@click.option(
+    "--budget", type=float, default=0, metavar="USD", help="This run's cap for signals.  [default: 0]"
+)
+@click.option(
+    "--learnings-budget", type=float, metavar="USD", help="Extract learnings too, under their own cap."
+)
+@click.option("--dry-run", is_flag=True, help="Estimate each tier's cost; send nothing and write nothing.")
+@options.as_json
+@options.out
+@options.config
+@options.offline
+def command(
+    corpus: str,
+    budget: float,
+    learnings_budget: float | None,
+    dry_run: bool,
+    as_json: bool,
+    out: Path,
+    config: Path | None,
+    offline: bool,
+) -> None:
+    """Turn a corpus into business signals, under a hard budget.
+
+    CORPUS is a folder of Markdown, text, HTML, JSON and JSON Lines, or an Apura output folder. With no LLM
+    configured, the signals are sentences that the embedded models pick and type, and cost nothing.
+    """
+    from apura.distill.funnel import distill_corpus
+    from apura.distill.summary import describe, shown_progress
+
+    with nullcontext() if as_json else shown_progress() as progress:
+        report = distill_corpus(
+            corpus,
+            out,
+            config,
+            budget=budget,
+            learnings_budget=learnings_budget,
+            offline=offline,
+            dry_run=dry_run,
+            progress=progress,
+        )
+    for warning in report.warnings:
+        click.echo(f"apura: {printable(warning)}", err=True)
+    if as_json:
+        print_json(report)
+    else:
+        for depth, line in describe(report, out):
+            click.echo(("  " * depth + printable(line)).encode())

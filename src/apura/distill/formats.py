@@ -1,0 +1,109 @@
+"""A file's bytes as documents: the whole of a note or a page, or each record of a JSON export."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+from apura.contracts.blocks import Verdict
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.reading import decode
+from apura.distill.items import Sentence, split
+
+Document = Iterable[Sentence]
+
+
+class Channel(StrEnum):
+    MARKDOWN = "markdown"
+    TEXT = "text"
+    HTML = "html"
+    JSON = "json"
+    JSONL = "jsonl"
+    APURA = "apura"
+
+
+CHANNELS = {
+    **dict.fromkeys([".md", ".markdown", ".mdx"], Channel.MARKDOWN),
+    **dict.fromkeys([".txt", ".text"], Channel.TEXT),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], Channel.HTML),
+    **dict.fromkeys([".jsonl", ".ndjson"], Channel.JSONL),
+    ".json": Channel.JSON,
+}
+
+
+def documents(data: bytes, channel: Channel, faults: list[str]) -> Iterator[Document]:
+    """Raises ApuraError if nothing can be read. A damaged line of JSON Lines is added to `faults`."""
+    if not data.strip():
+        return
+    text = data.decode() if channel is Channel.APURA else decode(data, "it")
+    match channel:
+        case Channel.HTML:
+            yield _page(text)
+        case Channel.JSON | Channel.JSONL:
+            yield from _json(text, channel, faults)
+        case _:
+            yield split(text, is_markdown=channel is not Channel.TEXT)
+
+
+def _page(html: str) -> Iterator[Sentence]:
+    from apura.hygiene.clean import clean
+    from apura.sources.prepare import prepare
+
+    cleaned = clean(prepare(html))
+    if cleaned.verdict is Verdict.NOT_ARTICLE:
+        # A list of bookmarks or a saved note is no article, and its text counts all the same.
+        for block in cleaned.candidates:
+            yield from split(block.text, block.id)
+    else:
+        yield from split(cleaned.title or "", "title")
+        yield from split(cleaned.text, "text")
+
+
+def _json(text: str, channel: Channel, faults: list[str]) -> Iterator[Document]:
+    """Either name is often given to either format, so the content decides."""
+    try:
+        whole = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        if channel is Channel.JSON and getattr(error, "msg", "") != "Extra data":
+            raise ApuraError(ErrorCode.INVALID_JSON, f"it is not valid JSON: {error}") from error
+    else:
+        yield from _records(whole, "/0" if channel is Channel.JSONL else "")
+        return
+    for number, line in enumerate(lines):
+        try:
+            value = json.loads(line.lstrip("\ufeff"), strict=False) if line.strip() else None
+        except (ValueError, RecursionError) as error:
+            faults.append(f"line {number + 1} is not valid JSON: {getattr(error, 'msg', error)}")
+        else:
+            yield from _records(value, f"/{number}")
+
+
+def _records(value: object, pointer: str) -> Iterator[Document]:
+    """Each element of a list of objects is a record, which holds the strings that no deeper record does."""
+    waiting = [(pointer, value)]
+    while waiting:
+        sentences: list[Sentence] = []
+        deeper = []
+        fields = [waiting.pop()]
+        while fields:
+            place, field = fields.pop()
+            if isinstance(field, str) and _is_prose(field):
+                sentences += split(field.encode(errors="replace").decode(), place)
+            elif isinstance(field, dict):
+                fields += [(f"{place}/{_escaped(key)}", each) for key, each in reversed(field.items())]
+            elif isinstance(field, list):
+                elements = [(f"{place}/{number}", each) for number, each in enumerate(field)]
+                deeper += [each for each in elements if isinstance(each[1], dict)]
+                fields += [each for each in reversed(elements) if not isinstance(each[1], dict)]
+        yield sentences
+        waiting += reversed(deeper)
+
+
+def _is_prose(text: str) -> bool:
+    """IDs, addresses and dates have no space, and nor has prose in some scripts."""
+    return len(text.split(None, 1)) > 1 or any(unicodedata.category(each) == "Lo" for each in text[:20])
+
+
+def _escaped(key: str) -> str:
+    return key.encode(errors="replace").decode().replace("~", "~0").replace("/", "~1")

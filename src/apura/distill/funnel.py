@@ -1,0 +1,201 @@
+"""The funnel, from a corpus to its report."""
+
+import math
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from apura.contracts.config import Config, ConfigLike, load_config
+from apura.contracts.distill import Chain, DistillReport, Route, Routes, Stats, Tier, TierStats
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.models import MICRO, micro_usd
+from apura.contracts.reading import StrPath
+from apura.distill import export, tables
+from apura.distill.corpus import Corpus
+from apura.distill.council import VIEWPOINTS
+from apura.distill.intake import take_in
+from apura.distill.purse import Purse
+from apura.distill.run import Progress, Run
+from apura.distill.shelf import Shelf
+from apura.distill.steps.convene import convene
+from apura.distill.steps.copy import copy_sentences
+from apura.distill.steps.extract import extract
+from apura.distill.steps.refine import refine
+from apura.distill.steps.unify import unify
+from apura.gateway.gateway import Gateway
+from apura.gateway.request import Scope
+from apura.language.encoder import downloads_allowed
+from apura.store import layout
+from apura.store.results import DEFAULT_OUT, Results
+from apura.telemetry.outbox import Outbox
+
+_MOST_WARNINGS = 20
+_LARGEST_BUDGET = 1e9
+
+
+def distill_corpus(
+    path: StrPath,
+    out: StrPath = DEFAULT_OUT,
+    config: ConfigLike = None,
+    *,
+    budget: float | None = 0.0,
+    learnings_budget: float | None = None,
+    offline: bool = False,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> DistillReport:
+    """Write a corpus's signals under `out`, and its learnings if `learnings_budget` is given.
+
+    Each budget is its chain's cap in USD, for this run. Raises `ApuraError` for invalid input or a failing
+    disk; a model that fails or costs too much is counted in the report.
+    """
+    budgets = {Chain.SIGNALS: _checked(budget or 0.0, "the budget")}
+    if learnings_budget is not None:
+        budgets[Chain.LEARNINGS] = _checked(learnings_budget, "the learnings budget")
+    loaded = load_config(config)
+    _check_quorum(loaded)
+    corpus = Corpus(path, out, loaded.distill.families)
+    with ExitStack() as stack:
+        stack.callback(downloads_allowed.reset, downloads_allowed.set(not offline))
+        results = stack.enter_context(_scratch(Path(out)) if dry_run else _locked(Path(out)))
+        run = Run(Shelf(results.database), loaded, offline, progress or (lambda *_: None))
+        gateway = stack.enter_context(Gateway(loaded, results.database, offline))
+        return _Funnel(run, results, gateway, budgets, dry_run).report(corpus)
+
+
+class _Funnel:
+    def __init__(
+        self, run: Run, results: Results, gateway: Gateway, budgets: dict[Chain, float], dry_run: bool
+    ) -> None:
+        self._run, self._files, self._budgets, self._dry_run = run, results.files, budgets, dry_run
+        self._warnings: dict[str, None] = {}
+        self._outbox = outbox = Outbox(results.database, run.config)
+        name = f"distill:{uuid.uuid4().hex}"
+        self._purses = {
+            chain: Purse(
+                gateway,
+                Scope(f"{name}:{chain}", micro_usd(usd)),
+                run.config.distill.concurrency,
+                lambda attempts: outbox.add_attempts("distill", attempts, name),
+                self._warn,
+                dry_run,
+            )
+            for chain, usd in budgets.items()
+        }
+
+    def report(self, corpus: Corpus) -> DistillReport:
+        run, settings = self._run, self._run.config.distill
+        advance = run.step("T0 triage", None)
+        intake = take_in(corpus, run.shelf, settings, lambda: advance(1))
+        for family in sorted(settings.priors.keys() - set(intake.families)):
+            self._warn(f"distill.priors names {family!r}, which is no family of this corpus")
+        # Signals come first and are finished before the other chain starts, so it cannot change one.
+        counts = self._signals() | self._learnings()
+        if not run.offline and not self._dry_run:
+            self._outbox.deliver()
+        stats = Stats(
+            files=intake.files,
+            unreadable=intake.unreadable,
+            ignored=corpus.ignored,
+            items=intake.items,
+            duplicates=intake.items - intake.distinct,
+            dismissed=intake.distinct - intake.residue,
+            residue=intake.residue,
+            **counts,
+        )
+        signals = self._route(Chain.SIGNALS, stats.t1, stats.t2, stats.t3)
+        learnings = stats.learnings_t2 and self._route(Chain.LEARNINGS, stats.learnings_t2)
+        return DistillReport(
+            dry_run=self._dry_run,
+            stats=stats,
+            t1_budget_blocked=stats.t1.budget_blocked,
+            budget_usd=signals.budget_usd,
+            spent_usd=signals.spent_usd,
+            routes=Routes(signals=signals, learnings=learnings) if learnings else None,
+            warnings=list(self._warnings),
+            written=[name for chain in self._budgets for name in export.FILES[chain] if not self._dry_run],
+        )
+
+    def _signals(self) -> dict[str, Any]:
+        run, chain, purse = self._run, Chain.SIGNALS, self._purses[Chain.SIGNALS]
+        counts: dict[str, Any] = {"t1": self._if_staffed(Tier.T1, lambda: extract(run, chain, purse))}
+        # In a dry run the copied sentences stand in for T1's signals, so that the later tiers can be priced.
+        counts["extractive"] = copy_sentences(run, chain, bool(run.models(Tier.T1)) and not self._dry_run)
+        counts["t2"] = self._if_staffed(Tier.T2, lambda: refine(run, purse))
+        counts["t3"] = self._if_staffed(Tier.T3, lambda: convene(run, purse))
+        return counts | {"signals": export.count(run.shelf, chain), "new_signals": self._export(chain)}
+
+    def _learnings(self) -> dict[str, Any]:
+        run, chain = self._run, Chain.LEARNINGS
+        if chain not in self._purses:
+            # Those of an earlier run must not go on quoting a file that has changed.
+            if self._files.exists(export.FILES[chain][0]):
+                self._export(chain)
+            return {}
+        tier = self._if_staffed(Tier.T2, lambda: extract(run, chain, self._purses[chain]))
+        copy_sentences(run, chain, provisional=bool(run.models(Tier.T2)))
+        new = self._export(chain)
+        return {"learnings_t2": tier, "learnings": export.count(run.shelf, chain), "new_learnings": new}
+
+    def _export(self, chain: Chain) -> int:
+        if self._dry_run:
+            return 0
+        if chain is Chain.LEARNINGS:
+            unify(self._run.shelf)
+        return export.export(self._run.shelf, self._files, chain)
+
+    def _if_staffed(self, tier: Tier, step: Callable[[], TierStats]) -> TierStats:
+        if self._run.models(tier):
+            return step()
+        return TierStats(estimated_usd=0.0, worst_case_usd=0.0) if self._dry_run else TierStats()
+
+    def _route(self, chain: Chain, *tiers: TierStats) -> Route:
+        spent = self._purses[chain].spent
+        return Route(
+            budget_usd=self._budgets[chain],
+            spent_usd=None if spent is None else spent / MICRO,
+            budget_blocked=sum(tier.budget_blocked for tier in tiers),
+        )
+
+    def _warn(self, message: str) -> None:
+        if len(self._warnings) < _MOST_WARNINGS:
+            self._warnings[message] = None
+
+
+def _checked(usd: object, name: str) -> float:
+    try:
+        amount = float(str(usd))
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount <= _LARGEST_BUDGET:
+        raise ApuraError(
+            ErrorCode.INVALID_INPUT, f"{name} must be an amount in USD, from 0 to 1e9, not {usd!r}"
+        )
+    return amount
+
+
+def _check_quorum(config: Config) -> None:
+    count, quorum = max(len(config.models.distill_council), len(VIEWPOINTS)), config.distill.quorum
+    if quorum and quorum > count:
+        raise ApuraError(
+            ErrorCode.INVALID_CONFIG, f"distill.quorum is {quorum}, but the council has {count} seats"
+        )
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[Results]:
+    with tables.alone(out), Results(out) as results:
+        yield results
+
+
+@contextmanager
+def _scratch(out: Path) -> Iterator[Results]:
+    """A passing copy of what the output folder knows."""
+    with tempfile.TemporaryDirectory(prefix="apura-dry-run-") as folder, Results(folder) as results:
+        tables.migrate(results.database)
+        if (out / layout.DATABASE).is_file():
+            tables.copy_tables(out / layout.DATABASE, results.database)
+        yield results

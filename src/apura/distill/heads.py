@@ -1,0 +1,52 @@
+"""The two embedded models: a linear score of a sentence's mean token, plus that of its most telling token.
+
+Triage sees static word vectors only. The reader sees the encoder's states too, and knows the signal types.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apura.contracts.distill import SignalType
+from apura.language.encoder import TokenStates
+from apura.language.encoder.vocabulary import vocabulary
+
+WEIGHTS = Path(__file__).with_name("weights")
+TRIAGE_LABELS = ("event", "lesson")
+READER_LABELS = (*TRIAGE_LABELS, *map(str, SignalType))
+
+Matrix = NDArray[np.float32]
+
+
+def triage_logits(sentence: str) -> Matrix:
+    """In the order of `TRIAGE_LABELS`."""
+    return _logits("triage", [vocabulary().rows(vocabulary().ids(sentence))])
+
+
+def reader_logits(states: TokenStates) -> Matrix:
+    """In the order of `READER_LABELS`."""
+    return _logits("reader", [states.vectors, vocabulary().rows(states.ids)])
+
+
+def unit(rows: Matrix) -> Matrix:
+    scaled: Matrix = rows / np.sqrt((rows * rows).sum(axis=-1, keepdims=True)).clip(min=1e-12)
+    return scaled
+
+
+def _logits(name: str, views: Sequence[Matrix]) -> Matrix:
+    weights = _weights(name)
+    if not len(views[0]):
+        return weights["bias"]
+    tokens = np.hstack([unit(view) for view in views])
+    mean = np.hstack([unit(part) for part in np.split(tokens.sum(axis=0), len(views))])
+    logits: Matrix = mean @ weights["mean"] + (tokens @ weights["token"]).max(axis=0) + weights["bias"]
+    return logits
+
+
+@cache
+def _weights(name: str) -> dict[str, Matrix]:
+    with np.load(WEIGHTS / f"{name}.npz") as arrays:
+        return {key: array.astype(np.float32) for key, array in arrays.items()}

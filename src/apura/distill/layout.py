@@ -1,0 +1,76 @@
+"""See through the layout of text and Markdown: wrapped lines, markers, front matter and code."""
+
+import io
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_INLINE_MARKS = frozenset("*_[`\\<&")
+_BULLETS = "#>-*+•"
+
+
+def readable(text: str, is_markdown: bool) -> str:
+    """The text with spaces for all that is only layout, so that every offset still holds."""
+    lines = list(io.StringIO(text, newline=""))
+    if is_markdown:
+        for first, last in _not_prose(text, lines):
+            lines[first:last] = [" " * (len(line) - 1) + "\n" for line in lines[first:last]]
+    paragraphs = (list(run) for _, run in groupby(lines, str.isspace))
+    return "".join(line for paragraph in paragraphs for line in _unwrapped(paragraph))
+
+
+def plain(markdown: str) -> str:
+    """A line of Markdown as a reader sees it."""
+    if _INLINE_MARKS.isdisjoint(markdown):
+        return markdown
+    tokens = _parser().parseInline(markdown)[0].children or []
+    shown = ("text", "text_special", "code_inline")
+    return "".join(each.content if each.type in shown else " " * ("break" in each.type) for each in tokens)
+
+
+def _not_prose(text: str, lines: list[str]) -> Iterator[tuple[int, int]]:
+    """The ranges of lines that hold front matter or fenced code."""
+    if lines and lines[0].rstrip() == "---":
+        closing = next((number for number, line in enumerate(lines) if number and line.rstrip() == "---"), 0)
+        # A note may also open with a rule, and have another further down.
+        if closing and ":" in lines[1]:
+            yield 0, closing + 1
+    if "```" in text or "~~~" in text:
+        fences = (token.map for token in _parser().parse(text) if token.type == "fence")
+        yield from ((span[0], span[1]) for span in fences if span)
+
+
+def _unwrapped(lines: list[str]) -> Iterator[str]:
+    """A paragraph in which one sentence plainly runs over a line's end was wrapped, and is joined again."""
+    bare = [_without_bullet(line) for line in lines]
+    pairs = list(pairwise(lines))
+    is_wrapped = any(_may_go_on(line, after) and after.lstrip()[0].islower() for line, after in pairs)
+    for (line, after), shown in zip(pairs, bare, strict=False):
+        yield shown.rstrip().ljust(len(shown)) if is_wrapped and _may_go_on(line, after) else shown
+    yield bare[-1]
+
+
+def _may_go_on(line: str, after: str) -> bool:
+    ending, opening = line.rstrip()[-1:], after.split(None, 1)[:1]
+    if not ending or not opening or line.startswith(("#", "|")):
+        return False
+    # The next line may be a list's item, a chat's turn or a table's row.
+    is_new = not opening[0].strip(_BULLETS + "|") or opening[0].endswith(":") or opening[0].startswith("[")
+    return not is_new and (ending.isalnum() or ending in ",%)")
+
+
+def _without_bullet(line: str) -> str:
+    rest = line.lstrip(" \t")
+    mark, space, after = rest.partition(" ")
+    return after.rjust(len(line)) if space and mark and not mark.strip(_BULLETS) else line
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark")

@@ -1,0 +1,48 @@
+"""What the steps of one run share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from apura.contracts.config import Config
+from apura.contracts.distill import Chain, Tier
+from apura.contracts.hashing import digest
+from apura.contracts.models import ModelConfig
+from apura.distill.findings import Pass
+from apura.distill.shelf import Shelf
+from apura.prompts.registry import load_prompt
+
+Progress = Callable[[str, int, int | None], None]
+"""Told a step's name, how much of it is done, and its size if that is known."""
+
+
+@dataclass(frozen=True)
+class Run:
+    shelf: Shelf
+    config: Config
+    offline: bool
+    progress: Progress
+
+    def models(self, tier: Tier) -> dict[str, ModelConfig]:
+        """A tier's own models by role, or else the runtime's. Offline, only local ones count."""
+        role = {Tier.T1: "distill_t1", Tier.T2: "distill_t2", Tier.T3: "distill_council"}[tier]
+        own = {name: model for name, model in self.config.models.configured.items() if name.startswith(role)}
+        chosen = own or self.config.models.runtime
+        return {name: model for name, model in chosen.items() if model.local or not self.offline}
+
+    def step(self, name: str, total: int | None) -> Callable[[int], None]:
+        """Returns what to call with each amount done."""
+        done = 0
+
+        def advance(amount: int) -> None:
+            nonlocal done
+            done += amount
+            self.progress(name, done, total)
+
+        return advance
+
+
+def pass_of(chain: Chain, tier: Tier, model: ModelConfig, prompt: str) -> Pass:
+    """A model that moves to another address or price is still the same model."""
+    settings = f"+{digest(model.parameters)[:8]}" if model.parameters else ""
+    prompt_hash = load_prompt(prompt, model.version_of(prompt)).hash[:16]
+    return Pass(chain, tier, f"{model.provider}/{model.model}{settings}", prompt_hash)

@@ -1,0 +1,104 @@
+"""What a person sees of a run: its progress, and then the counts, the spend and the top findings."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from apura.contracts.distill import DistillReport, Learning, Signal, TierStats
+from apura.distill.records import read_learnings, read_signals
+from apura.distill.run import Progress
+
+_TOP = 5
+_UNREADABLE_NAMED = 10
+_LOG_SECONDS = 10
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line for each step and every few seconds."""
+    import rich.progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (*rich.progress.Progress.get_default_columns()[:2], rich.progress.MofNCompleteColumn())
+    bar = rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    tasks: dict[str, rich.progress.TaskID] = {}
+    logged = 0.0
+
+    def show(step: str, done: int, total: int | None) -> None:
+        nonlocal logged
+        if step not in tasks:
+            tasks[step], logged = bar.add_task(step, total=total), -_LOG_SECONDS
+        bar.update(tasks[step], completed=done)
+        if bar.disable and time.monotonic() - logged >= _LOG_SECONDS:
+            logged = time.monotonic()
+            console.out(f"{step}: {done:,}" + (f" of {total:,}" if total else ""), highlight=False)
+
+    with bar:
+        yield show
+
+
+def describe(report: DistillReport, out: Path) -> Iterator[tuple[int, str]]:
+    """Lines with their depth. They hold other people's text, which the caller makes safe to print."""
+    stats = report.stats
+    yield (
+        0,
+        f"{stats.files:,} files, {len(stats.unreadable):,} unreadable; {stats.ignored:,} others ignored.",
+    )
+    for problem in stats.unreadable[:_UNREADABLE_NAMED]:
+        yield 1, f"{problem.path}: {problem.message}"
+    if len(stats.unreadable) > _UNREADABLE_NAMED:
+        yield 1, f"and {len(stats.unreadable) - _UNREADABLE_NAMED:,} more, which --json lists"
+    dropped = f"{stats.duplicates:,} duplicates, {stats.dismissed:,} dismissed"
+    yield 0, f"T0: {stats.items:,} items, {dropped}, {stats.residue:,} in the residue."
+    tiers = {
+        "T1, items": stats.t1,
+        "T2, signals": stats.t2,
+        "T3, votes": stats.t3,
+        "Extractive, items": stats.extractive,
+        "T2 learnings, items": stats.learnings_t2,
+    }
+    for name, tier in tiers.items():
+        if tier and (counts := _counts(tier, report.dry_run)):
+            yield 0, f"{name}: {counts}."
+    if report.dry_run:
+        yield 0, "Dry run: nothing was sent or written."
+        return
+    yield 0, ""
+    spend = _spend(report.spent_usd, report.budget_usd)
+    yield 0, f"{stats.signals:,} signals, {stats.new_signals:,} new. {spend}"
+    yield from _top(signal for signal in read_signals(out) if not signal.rejected)
+    if report.routes:
+        spend = _spend(report.routes.learnings.spent_usd, report.routes.learnings.budget_usd)
+        yield 0, f"{stats.learnings:,} learnings, {stats.new_learnings:,} new. {spend}"
+        yield from _top(read_learnings(out))
+    yield 0, f"In {out}: {', '.join(report.written)}."
+
+
+def _counts(tier: TierStats, dry_run: bool) -> str:
+    named = {
+        "to do" if dry_run else "done": tier.done,
+        "done before": tier.already_done,
+        "blocked by the budget": tier.budget_blocked,
+        "failed": tier.failed,
+        "calls": tier.calls,
+        "statements dropped as not grounded": tier.ungrounded,
+    }
+    counts = ", ".join(f"{count:,} {name}" for name, count in named.items() if count)
+    if counts and tier.estimated_usd is not None:
+        return f"{counts}; about ${tier.estimated_usd:.4f} for all, and at most ${tier.worst_case_usd:.4f}"
+    return counts
+
+
+def _spend(spent: float | None, cap: float) -> str:
+    return f"Spent {'an unknown part' if spent is None else f'${spent:.4f}'} of ${cap:.4f}."
+
+
+def _top(records: Iterable[Signal | Learning]) -> Iterator[tuple[int, str]]:
+    for record in islice(records, _TOP):
+        kind = f" {record.type}" if isinstance(record, Signal) else ""
+        source = Path(record.source_refs[0].path).name
+        note = ", provisional" if record.provisional else ""
+        yield 1, f"{record.confidence:.2f}{kind}: {record.statement} ({source}{note})"

@@ -1,0 +1,106 @@
+"""Find the personal data in a text, and mask it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.limits import MAX_PAGE_BYTES, check_size
+from apura.language.encoder import token_states
+from apura.language.pii.placeholders import Placeholders
+from apura.language.pii.spans import Kind, Span, merged
+from apura.language.pii.tagger import Word, tag
+from apura.language.pii.validated import validated
+
+# A leak costs more than a masked word, so a small chance is enough.
+MASK_FROM = 0.08
+# Beside a masked word, or as the echo of one, a word needs less.
+_FOLLOW_FROM = 0.015
+_SURE = 0.8
+_PIECE = 8000
+
+
+@dataclass(frozen=True, slots=True)
+class Redaction:
+    text: str
+    """With a placeholder such as `[PERSON_1]` for each span; equal values share one."""
+    spans: list[Span]
+    """Where they stand in the original text."""
+
+
+def redact(text: str) -> Redaction:
+    """Mask people's names, e-mail addresses, phones, street addresses, personal IDs, cards and IBANs."""
+    if not isinstance(text, str):
+        raise ApuraError(ErrorCode.INVALID_INPUT, f"redact takes a str, not {type(text).__name__}")
+    check_size(len(text), MAX_PAGE_BYTES, "the text")
+    spans = find_personal(text)
+    return Redaction(Placeholders([text]).hide(text, spans), spans)
+
+
+def find_personal(text: str) -> list[Span]:
+    proven = merged(validated(text))
+    ends = [span.end for span in proven]
+
+    def is_proven(word: Word) -> bool:
+        index = bisect_right(ends, word.start)
+        return index < len(proven) and proven[index].start <= word.start and word.end <= proven[index].end
+
+    tagged = [replace(word, personal=0.0) if is_proven(word) else word for word in _tagged(text)]
+    return merged([*proven, *_joined(text, _masked(text, tagged))])
+
+
+def _tagged(text: str) -> Iterator[Word]:
+    """A piece at a time, since a token's vectors take a thousand times the room of its text."""
+    start = 0
+    while start < len(text):
+        end = start + _PIECE
+        if end < len(text):
+            cuts = (text.rfind(mark, start + _PIECE // 2, end) + 1 for mark in ("\n", ". ", " "))
+            end = next(filter(None, cuts), end)
+        piece = text[start:end].encode(errors="replace").decode()  # ICU refuses half a surrogate pair.
+        for word in tag(piece, token_states(piece)):
+            yield replace(word, start=start + word.start, end=start + word.end)
+        start = end
+
+
+def _masked(text: str, tagged: list[Word]) -> Iterator[Word]:
+    """The words to mask. A name that is certain in one place settles the doubt wherever else it stands."""
+    names = {
+        spelling
+        for word in tagged
+        if word.kind is Kind.PERSON and word.personal >= _SURE
+        if len(spelling := text[word.start : word.end]) > 2 and not spelling.islower()
+    }
+    firms = {text[word.start : word.end] for word in tagged if word.organisation >= _SURE} - names
+    for index, word in enumerate(tagged):
+        spelling = text[word.start : word.end]
+        # A firm named after its founder draws some suspicion, and must stay.
+        is_firm = word.organisation > max(3 * word.personal, 0.5) or (
+            spelling in firms and word.personal < _SURE
+        )
+        if is_firm and word.kind is Kind.PERSON:
+            continue
+        if word.personal >= MASK_FROM:
+            yield word
+        elif spelling in names and word.organisation < 0.5:
+            yield replace(word, kind=Kind.PERSON)
+        elif word.personal >= _FOLLOW_FROM and not spelling.islower():
+            neighbours = tagged[max(index - 1, 0) : index + 2]
+            if any(each.personal >= _SURE and each.kind is word.kind for each in neighbours):
+                yield word
+
+
+def _joined(text: str, masked: Iterator[Word]) -> list[Span]:
+    spans: list[Span] = []
+    for word in masked:
+        if spans and spans[-1].kind is word.kind and _continues(text[spans[-1].end : word.start], word.kind):
+            spans[-1] = replace(spans[-1], end=word.end)
+        else:
+            spans.append(Span(word.start, word.end, word.kind))
+    return spans
+
+
+def _continues(gap: str, kind: Kind) -> bool:
+    if kind is Kind.PERSON:
+        return gap in ("", " ", "\xa0", "-")
+    return len(gap) <= 3 and "\n" not in gap and not any(map(str.isalnum, gap))

@@ -1,0 +1,36 @@
+"""Stretches of personal data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    PERSON = "person"
+    EMAIL = "email"
+    PHONE = "phone"
+    ADDRESS = "address"
+    CPF = "cpf"
+    ID = "id"
+    CARD = "card"
+    IBAN = "iban"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Offsets count characters, and `end` is exclusive."""
+
+    start: int
+    end: int
+    kind: Kind
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap joined under the kind of the first and longest."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if joined and span.start < joined[-1].end:
+            joined[-1] = replace(joined[-1], end=max(span.end, joined[-1].end))
+        else:
+            joined.append(span)
+    return joined

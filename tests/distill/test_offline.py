@@ -1,0 +1,182 @@
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import apura
+from apura.cli.main import main
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.distill.records import read_learnings, read_signals
+from tests.distill.workspace import EXAMPLE, news
+
+LESSON = "We learned that a pilot with no agreed success criteria never turns into a contract."
+
+
+@pytest.fixture
+def example(workspace):
+    shutil.copytree(EXAMPLE, workspace.corpus, dirs_exist_ok=True)
+    return workspace
+
+
+def test_the_example_gives_typed_signals_and_learnings_for_nothing(example):
+    report = example.run(learnings_budget=0)
+    found = {(signal.type, signal.statement.split()[0]) for signal in read_signals(example.out)}
+    assert {("acquisition", "Voltara"), ("results", "A"), ("legal", "O"), ("employment", "Naviera")} <= found
+    assert not any("bread" in ref.path for signal in read_signals(example.out) for ref in signal.source_refs)
+    assert LESSON in [learning.statement for learning in read_learnings(example.out)]
+    stats = report.stats
+    assert stats.items == stats.duplicates + stats.dismissed + stats.residue
+    assert (report.spent_usd, report.t1_budget_blocked, stats.unreadable) == (0, 0, [])
+
+
+def test_every_quote_is_exactly_in_its_source(example):
+    example.run(learnings_budget=0)
+    refs = [
+        ref for name in ("signals", "learnings") for line in example.lines(name) for ref in line["sourceRefs"]
+    ]
+    assert {ref["channel"] for ref in refs} == {"markdown", "text", "html", "json", "jsonl"}
+    for ref in refs:
+        data = Path(ref["path"]).read_bytes()
+        text = data.decode()
+        if ref["channel"] == "html":
+            text = getattr(apura.clean(apura.prepare(data)), ref["pointer"])
+        elif ref["pointer"]:
+            text = json.loads(text) if ref["channel"] == "json" else [*map(json.loads, text.splitlines())]
+            for key in ref["pointer"].split("/")[1:]:
+                text = text[int(key) if isinstance(text, list) else key]
+        assert text[ref["start"] : ref["end"]] == ref["quote"]
+        assert ref["hash"] == hashlib.sha256(data).hexdigest()
+
+
+def test_the_graph_joins_signals_to_entities_and_sources(example):
+    example.run()
+    graph = example.lines("opportunity-graph")
+    nodes = {line["id"]: line for line in graph if line["kind"] == "node"}
+    edges = [line for line in graph if line["kind"] == "edge"]
+    assert {edge[end] for edge in edges for end in ("source", "target")} == nodes.keys()
+    assert nodes["entity:voltara energy"]["signals"] >= 2
+    assert sum(node["type"] == "signal" for node in nodes.values()) == len(example.lines())
+
+
+def test_an_unchanged_rerun_does_nothing_and_a_lost_file_comes_back(workspace):
+    workspace.fill(3).run()
+    before = (workspace.out / "signals.jsonl").stat().st_mtime_ns, workspace.lines()
+    again = workspace.run().stats
+    assert (again.extractive.done, again.extractive.already_done, again.new_signals) == (0, 3, 0)
+    assert (workspace.out / "signals.jsonl").stat().st_mtime_ns == before[0]
+    (workspace.out / "signals.jsonl").unlink()
+    workspace.run()
+    assert workspace.lines() == before[1]
+
+
+def test_records_follow_edits_moves_and_deletions(workspace):
+    workspace.fill(3).run(learnings_budget=0)
+    (workspace.corpus / "news/0.md").unlink()
+    (workspace.corpus / "news/1.md").rename(workspace.corpus / "moved.md")
+    workspace.write("news/2.md", news(7))
+    assert workspace.run().stats.extractive.done == 1
+    cited = {
+        (Path(ref["path"]).name, ref["quote"]) for line in workspace.lines() for ref in line["sourceRefs"]
+    }
+    assert cited == {("moved.md", news(1)), ("2.md", news(7))}
+    assert [line["statement"] for line in workspace.lines("learnings")] == [news(1)]
+
+
+def test_duplicates_count_once_whatever_their_form(workspace):
+    text = "A Mineração São João anunciou a compra de uma concorrente por R$ 2 bilhões, após negociação."
+    workspace.write("a.md", text.replace("compra", "**compra**"))
+    workspace.write("b.TXT", (text.replace("de uma", "de\r\numa") + "\r\n").encode("cp1252"))
+    workspace.write("c.txt", text.encode("utf-16"))
+    workspace.write("d.json", json.dumps({"id": "x1", "body": text}))
+    stats = workspace.run().stats
+    assert (stats.items, stats.duplicates, stats.residue) == (4, 3, 1)
+
+
+def test_unreadable_files_are_named_and_the_rest_is_read(workspace):
+    workspace.write("binary.txt", bytes(range(256)) * 20)
+    workspace.write("broken.json", '{"text": ')
+    workspace.write("chat.jsonl", "{oops\n" + json.dumps({"text": news(0)}))
+    workspace.write("deep.json", "[" * 100_000)
+    workspace.write("empty.md", "")
+    workspace.write("photo.png", b"\x89PNG")
+    (workspace.corpus / "dead.md").symlink_to("nowhere")
+    (workspace.corpus / "loop").symlink_to(workspace.corpus)
+    for _ in range(2):
+        stats = workspace.run().stats
+        named = {Path(problem.path).name: problem.message for problem in stats.unreadable}
+        assert named.keys() == {"binary.txt", "broken.json", "chat.jsonl", "dead.md", "deep.json"}
+        assert "line 1" in named["chat.jsonl"]
+        assert (stats.files, stats.ignored, stats.residue) == (6, 1, 1)
+
+
+def test_a_long_item_is_split_and_its_end_is_read(workspace):
+    filler = " ".join(f"We walked up the hill again on day {day}, and slept well." for day in range(200))
+    workspace.write("diary.txt", f"{filler} {news(0)} {news(1)}")
+    assert workspace.run().stats.items > 1
+    assert {line["statement"] for line in workspace.lines()} == {news(0), news(1)}
+
+
+def test_a_prior_lifts_or_drops_a_family(workspace):
+    workspace.write("press/a.md", news(0))
+    workspace.write("inbox/home/b.md", "The kids have a concert at school on Friday.")
+    settings = {"families": {"inbox/home": "home"}, "priors": {"press": 0, "home": 1e6, "typo": 2}}
+    report = workspace.run(settings=settings, learnings_budget=0)
+    assert [ref["family"] for line in workspace.lines("learnings") for ref in line["sourceRefs"]] == ["home"]
+    assert report.stats.dismissed == 1
+    assert "'typo'" in report.warnings[0]
+
+
+def test_learnings_are_unique_by_meaning_but_not_across_numbers(workspace):
+    workspace.write("a.md", LESSON)
+    workspace.write(
+        "b.md", "We learned that pilots without agreed success criteria never turn into contracts."
+    )
+    workspace.write("c.md", "As a rule, keep at least 12 months of cash in reserve.")
+    workspace.write("d.md", "As a rule, keep at least 18 months of cash in reserve.")
+    workspace.run(learnings_budget=0)
+    assert sorted(len(line["sourceRefs"]) for line in workspace.lines("learnings")) == [1, 1, 2]
+
+
+def test_an_output_folder_is_read_through_its_current_results(tmp_path):
+    examples = EXAMPLE.parent
+    for name in ("mina-reaberta", "mina-reaberta-republicada", "festival-de-teatro"):
+        apura.consolidate(examples / f"articles/{name}.json", examples / "profiles/serra.toml", tmp_path, {})
+    stats = apura.distill_corpus(tmp_path, tmp_path, {}).stats
+    assert (stats.items, stats.duplicates, stats.residue) == (2, 1, 1)
+    refs = [ref for signal in read_signals(tmp_path) for ref in signal.source_refs]
+    assert len({ref.path for ref in refs}) == 1
+    assert all(Path(ref.path).read_bytes().decode()[ref.start : ref.end] == ref.quote for ref in refs)
+
+
+def test_the_output_is_never_read_as_corpus(workspace):
+    for out in (workspace.fill(1).corpus / "apura-out", workspace.corpus):
+        workspace.out = out
+        assert [workspace.run().stats.files for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.parametrize("budget", [-1, float("nan"), float("inf"), "much"])
+def test_a_budget_must_be_an_amount(workspace, budget):
+    with pytest.raises(ApuraError) as error:
+        workspace.run(budget=budget)
+    assert error.value.code is ErrorCode.INVALID_INPUT
+    assert not workspace.out.exists()
+
+
+def test_the_command_answers_people_and_programs(workspace, monkeypatch):
+    monkeypatch.chdir(workspace.fill(2).corpus.parent)
+    shown = CliRunner().invoke(main, ["distill", "corpus"])
+    assert "T0 triage" in shown.stderr
+    assert all(part in shown.stdout for part in ("2 in the residue", "Spent $0.0000", news(0)))
+    plain = CliRunner().invoke(main, ["distill", "corpus", "--json"]).stdout
+    assert json.loads(plain)["t1BudgetBlocked"] == 0
+    assert "routes" not in plain
+    assert "learning" not in (plain + shown.output).lower()
+    assert not Path("apura-out/learnings.jsonl").exists()
+    both = json.loads(
+        CliRunner().invoke(main, ["distill", "corpus", "--json", "--learnings-budget", "0"]).stdout
+    )
+    assert both["routes"]["learnings"] == {"budgetUsd": 0, "spentUsd": 0, "budgetBlocked": 0}
+    assert CliRunner().invoke(main, ["distill", "missing"]).exit_code == 2

@@ -1,0 +1,1 @@
+"""Train the tagger of personal data and organisations: `python -m training.pii ../shared`."""

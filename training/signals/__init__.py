@@ -1,0 +1,1 @@
+"""Train triage and the signal types: `python -m training.signals ../shared`."""
