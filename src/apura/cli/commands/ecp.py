@@ -1,0 +1,164 @@
+"""`apura ecp`: write a starter profile, and try one on the user's own pages."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from apura.cli import options
+from apura.cli.output import print_json, printable
+from apura.contracts.errors import ApuraError
+
+if TYPE_CHECKING:
+    from apura.contracts.ecp import Profile
+    from apura.ecp.trial import Trial
+
+_SET_ASIDE_SHOWN = 3
+
+
+@click.group("ecp")
+def command() -> None:
+    """Write and tune the profile of an entity that you follow."""
+
+
+@command.command("init")
+@click.argument("name", default="My Entity")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="Where to write it.  [default: the name in lower case, with .toml]",
+)
+@options.as_json
+def init(name: str, output: Path | None, as_json: bool) -> None:
+    """Write a commented starter profile for NAME, and print its path. No file is overwritten."""
+    from apura.ecp.starter import write_starter
+
+    if output is None and name.lower().endswith(".toml"):
+        name, output = Path(name).stem.title(), Path(name)
+    path = write_starter(name, output).absolute()
+    if as_json:
+        print_json({"path": path})
+    else:
+        _say(str(path))
+        click.echo("Describe the entity there, then try it: apura ecp check PROFILE PAGE...", err=True)
+
+
+@command.command("check")
+@click.argument("profile_path", metavar="PROFILE")
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@options.as_json
+@options.config
+@options.offline
+def check(
+    profile_path: str, sources: tuple[str, ...], as_json: bool, config: Path | None, offline: bool
+) -> None:
+    """Validate PROFILE, and show how it would decide on each SOURCE, with the evidence.
+
+    A SOURCE is whatever `apura batch` reads: a page, an article, a folder, a feed or an address.
+    Nothing is stored, and no LLM is asked.
+    """
+    from apura.contracts.ecp import load_profile
+
+    profile = load_profile(profile_path)
+    if not as_json:
+        _say(_summary(profile_path, profile))
+    elif not sources:
+        print_json({"valid": True, "profile": profile})
+    if not profile.description.strip():
+        click.echo("apura: with a description, the gate tells the entity from its namesakes better", err=True)
+    if sources:
+        sys.exit(_try_all(profile, sources, as_json, config, offline))
+
+
+def _try_all(
+    profile: "Profile", sources: tuple[str, ...], as_json: bool, config: Path | None, offline: bool
+) -> int:
+    from apura.contracts.result import Fault
+
+    tally: Counter[str] = Counter()
+    exit_code = 0
+    for place, outcome in _trials(profile, sources, config, offline):
+        if isinstance(outcome, ApuraError):
+            exit_code = max(exit_code, outcome.code.exit_code)
+            tally["failed"] += 1
+            record, lines = {"error": Fault.of(outcome)}, [f"FAIL    {outcome.code}", outcome.message]
+        else:
+            tally["passed" if outcome.passed else "rejected"] += 1
+            record, lines = (
+                {"passed": outcome.passed, **vars(outcome), "error": None},
+                list(_explain(outcome)),
+            )
+        if as_json:
+            print_json({"source": place, **record})
+        else:
+            _say(
+                f"\n{lines[0]}  {printable(place)}" + "".join(f"\n  {printable(each)}" for each in lines[1:])
+            )
+    if not as_json:
+        _say("\n" + (", ".join(f"{count} {word}" for word, count in tally.items()) or "No article was found"))
+    return exit_code
+
+
+def _trials(
+    profile: "Profile", sources: tuple[str, ...], config: Path | None, offline: bool
+) -> Iterator[tuple[str, "Trial | ApuraError"]]:
+    from apura.contracts.config import load_config
+    from apura.ecp.protocol import load_classifier
+    from apura.ecp.trial import try_profile
+    from apura.hygiene.clean import clean
+    from apura.language.encoder import downloads_allowed
+    from apura.sources.reader import read_articles
+
+    reference = load_config(config).ecp.classifier
+    classifier = load_classifier(reference) if reference else None
+    permission = downloads_allowed.set(not offline)
+    try:
+        for place, found in read_articles(sources, offline=offline):
+            try:
+                yield (
+                    place,
+                    found
+                    if isinstance(found, ApuraError)
+                    else try_profile(clean(found), profile, classifier),
+                )
+            except ApuraError as error:
+                yield place, error
+    finally:
+        downloads_allowed.reset(permission)
+
+
+def _summary(path: str, profile: "Profile") -> str:
+    parts = {"aliases": profile.aliases, "topics": profile.topics}
+    counts = parts | {"related": profile.related, "namesakes": profile.namesakes}
+    listed = ", ".join(f"{name} {len(members)}" for name, members in counts.items())
+    return printable(f"{path} is valid: {profile.name} ({listed}, gate {profile.gate})")
+
+
+def _explain(trial: "Trial") -> Iterator[str]:
+    if trial.ecp is None:
+        yield f"REJECT  {trial.verdict}"
+        return
+    doubt = ", unsure" if trial.ecp.unsure else ""
+    yield f"{'PASS' if trial.passed else 'REJECT':<7} {trial.ecp.decision} ({trial.ecp.confidence:.2f}{doubt})"
+    if trial.title:
+        yield f"headline: {trial.title}"
+    yield from (f"evidence [{each.block_id}]: {each.quote}" for each in trial.ecp.evidence)
+    for name, count in Counter(each.name for each in trial.mentions if each.genuine).items():
+        yield f"named: {name} × {count}"
+    for each in [each for each in trial.mentions if not each.genuine][:_SET_ASIDE_SHOWN]:
+        yield f"not {each.name} ({each.probability:.2f}) [{each.block_id}]: {each.quote}"
+    if trial.subject is not None:
+        yield f"subject: {trial.subject:.2f}"
+    if trial.topics:
+        yield "topics: " + ", ".join(f"{topic} {chance:.2f}" for topic, chance in trial.topics.items())
+    if trial.passes_at and not {"loose", "strict"} <= set(trial.passes_at):
+        yield f"passes only with gate {' or '.join(trial.passes_at)}"
+
+
+def _say(text: str) -> None:
+    click.echo(text.encode(errors="replace"))

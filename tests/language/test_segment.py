@@ -1,0 +1,71 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from apura.language.segment import fold, sentences, words
+
+
+def pieces(split, text):
+    return [text[start:end] for start, end in split(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("😀 Olá, R$ 1.000,00!", ["Olá", "R", "1.000,00"]),
+        ("guarda-chuva d'água", ["guarda", "chuva", "d'água"]),
+        ("東京に行く", ["東京", "に", "行く"]),
+        (" … ", []),
+    ],
+)
+def test_words(text, expected):
+    assert pieces(words, text) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["O Sr. Silva saiu 😀 cedo.", "Voltou às 10h."],
+        ["The U.S. Senate met J. K. Rowling.", "Why?", "Nobody knows."],
+        ["Subiu 3.5% no ano.", "¿Y ahora?"],
+    ],
+)
+def test_sentences(expected):
+    assert pieces(sentences, "  " + " ".join(expected) + " ") == expected
+
+
+def test_a_line_break_ends_a_sentence_even_after_an_abbreviation():
+    assert pieces(sentences, "Vale S.A.\nLucro sobe") == ["Vale S.A.", "Lucro sobe"]
+
+
+@given(st.text())
+def test_sentences_hold_all_the_text_once_and_in_order(text):
+    found = pieces(sentences, text)
+    assert "".join("".join(found).split()) == "".join(text.split())
+    assert all(each and each == each.strip() for each in found)
+
+
+@given(st.text())
+def test_words_hold_every_letter_and_digit(text):
+    assert list(filter(str.isalnum, "".join(pieces(words, text)))) == list(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("ITAÚ", "itau"),
+        ("Straße", "STRASSE"),
+        ("İzmir", "izmir"),
+        ("ΟΔΟΣ", "οδός"),
+        ("Pe\xadtro", "ＰＥＴＲＯ"),
+    ],
+)
+def test_fold_ignores_case_and_accents(one, other):
+    assert fold(one) == fold(other) == fold(unicodedata.normalize("NFD", one))
+
+
+@pytest.mark.parametrize(("one", "other"), [("かき", "がき"), ("कल", "कुल")])
+def test_fold_keeps_marks_that_spell_a_word(one, other):
+    assert fold(one) != fold(other)
