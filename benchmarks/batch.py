@@ -14,23 +14,16 @@ from benchmarks.batch_runs import apura_batch, measure
 from training.datasets import read_set
 
 SETS = ("pages-fundus", "pages-wcxb", "pages-trafilatura")
-# Subjects that are often in the news. The profile takes them as aliases until it publishes about a tenth.
-SUBJECTS = [
-    "Trump",
-    "Ukraine",
-    "Israel",
-    "Biden",
-    "Google",
-    "China",
-    "Apple",
-    "Gaza",
-    "Russia",
-    "Microsoft",
-    "Amazon",
-    "Deutschland",
-    "Berlin",
-    "NASA",
-]
+# No one name is the subject of a tenth of these pages, so the profile takes several as its aliases.
+SUBJECTS = (
+    "Trump Ukraine Israel Biden Google China Apple Gaza Russia Microsoft Amazon Deutschland Berlin NASA"
+)
+COMPANIES = """
+    Siemens Boeing Nestlé Toyota Pfizer Santander Unilever Airbus Shell Vodafone Samsung Nike Adidas Tesla
+    Intel Nvidia Netflix Disney Walmart Uber Airbnb Spotify Volkswagen BMW Bayer Allianz HSBC Barclays Visa
+    Oracle IBM Sony Honda Embraer Ambev Itaú Repsol Iberdrola Telefónica Ikea Lego Heineken Danone Renault
+    Michelin Nokia Ericsson Maersk Ryanair
+"""
 
 
 def write_pages(shared, folder, count):
@@ -51,7 +44,7 @@ def write_profiles(folder, profiles):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared")
-    parser.add_argument("--pages", type=int, default=750)
+    parser.add_argument("--pages", type=int, default=600)
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -61,20 +54,10 @@ def main():
 def compare(folder, options):
     pages, workers = folder / "pages", ("--workers", options.workers)
     count = write_pages(options.shared, pages, options.pages)
-    tracked = {"name": SUBJECTS[0], "aliases": SUBJECTS[1:]}
-    # They publish nothing, so that the difference is the cost of asking.
-    absent = [
-        {
-            "name": f"Voltara{chr(97 + n % 26)}{n} Baterias",
-            "aliases": [f"VTR{n}"],
-            "description": "battery maker",
-        }
-        for n in range(49)
-    ]
-    one, fifty = (
-        write_profiles(folder / "one", [tracked]),
-        write_profiles(folder / "fifty", [tracked, *absent]),
-    )
+    name, *aliases = SUBJECTS.split()
+    tracked = {"name": name, "aliases": aliases}
+    one = write_profiles(folder / "one", [tracked])
+    fifty = write_profiles(folder / "fifty", [tracked, *({"name": name} for name in COMPANIES.split())])
 
     trafilatura = [
         Path(sys.executable).with_name("trafilatura"),

@@ -86,8 +86,11 @@ def command(
     try:
         with _stopping_on_signals(batch) as caught, batch:
             _print(batch, (each for each in batch if each.error or not (only_new and each.replayed)))
-    finally:
-        click.echo(describe(batch.summary), err=True)
+    except Exception:
+        if batch.summary.inputs:
+            click.echo(describe(batch.summary), err=True)
+        raise
+    click.echo(describe(batch.summary), err=True)
     if caught:
         click.echo("Stopped early. Run the same command to go on.", err=True)
         sys.exit(128 + caught[0])
