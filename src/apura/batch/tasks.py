@@ -89,5 +89,5 @@ def _text_hash(work: Work) -> str | None:
     cleaned = work.cleaned
     if cleaned is None:
         return None
-    texts = [block.text for block in cleaned.blocks]
+    texts = [[block.text, *(mark.href for mark in block.marks)] for block in cleaned.blocks]
     return digest([cleaned.verdict, cleaned.title, cleaned.authors, cleaned.date, texts])

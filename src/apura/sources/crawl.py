@@ -33,7 +33,8 @@ class Crawl:
     def __init__(self, visits: Visits | None, host_delay: float) -> None:
         self._visits = visits
         self._fetcher = Fetcher(host_delay)
-        self._seen: set[int] = set()
+        self._seen: dict[int, bool] = {}
+        """The hash of each address queued, and whether it was allowed to be private."""
         self._sitemaps: deque[tuple[URL, Link]] = deque()
         self._links_by_host: dict[bytes, deque[Link]] = {}
         self._idle_hosts: deque[bytes] = deque()
@@ -52,11 +53,11 @@ class Crawl:
         if link.depth > _MAX_DEPTH:
             message = f"{link.place} lies under more than the limit of {_MAX_DEPTH} nested lists"
             return Bad(link.place, ApuraError(ErrorCode.LIMIT_EXCEEDED, message))
+        key = xxhash.xxh3_64_intdigest(str(url).encode())
         # What was refused to a public source may still be fetched for the user.
-        key = xxhash.xxh3_64_intdigest(str(url).encode()) & ~1
-        if not self._seen.isdisjoint((key | True, key | link.may_be_private)):
+        if key in self._seen and (self._seen[key] or not link.may_be_private):
             return Skipped(link.place, "repeated links")
-        self._seen.add(key | link.may_be_private)
+        self._seen[key] = link.may_be_private
         self.waiting += 1
         if link.is_listing:
             self._sitemaps.append((url, link))

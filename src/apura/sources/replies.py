@@ -31,7 +31,7 @@ def read_reply(
         found = format_of(head, origin)
         # Article JSON may claim any address, so it is taken only from a source that the user named.
         is_page = found is Format.PAGE and (is_html or looks_like_html(head))
-        if link.depth and not is_page and not (link.is_listing and found not in (Format.JSON, Format.WARC)):
+        if link.depth and not is_page and not (link.is_listing and found in LISTINGS):
             yield Skipped(link.place, "not web pages")
             return
         if visits and found in LISTINGS and any(validators):
