@@ -34,6 +34,7 @@ def configured(model, **rest):
         ({"api_key": "SeCret"}, "api_key"),
         ({"parameters": {"top_p": 0.5}}, "top_p cannot be set"),
         ({"parameters": {"generationConfig": {"maxOutputTokens": 9999}}}, "maxOutputTokens cannot be set"),
+        ({"price": {"input": "0.10", "output": True}}, "runtime_primary.price.output: must be an amount"),
         ({"price": {"input": -1, "output": 1}}, "price.input"),
         ({"price": {"input": 1, "output": float("nan")}}, "price.output"),
     ],

@@ -8,14 +8,21 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from apura.contracts.base import Contract
 
 MAX_OUTPUT_TOKENS = 4096
 MICRO = 1_000_000
 
-Usd = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False, strict=True)]
+
+def _amount(value: object) -> object:
+    if isinstance(value, bool):  # It would pass for 0 or 1.
+        raise ValueError("must be an amount in USD")
+    return value
+
+
+Usd = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False), BeforeValidator(_amount)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 

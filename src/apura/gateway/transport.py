@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import httpx2
 
-from apura import __version__
 from apura.gateway.request import Failure, FailureKind
 
 MAX_RESPONSE_BYTES = 1_000_000
@@ -63,7 +62,7 @@ class Transport:
         if direct not in self._clients:
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
             self._clients[direct] = httpx2.AsyncClient(
-                headers={"User-Agent": f"apura/{__version__}", "Content-Type": "application/json"},
+                headers={"User-Agent": "apura", "Content-Type": "application/json"},
                 timeout=None,
                 limits=limits,
                 # Given a transport, the client takes no proxy from the environment.

@@ -217,7 +217,7 @@ def _prompts() -> Iterator[Finding]:
 
 def _embedded_models(offline: bool) -> Iterator[Finding]:
     """Runs them on a sample, since weights can be present and still not load."""
-    from apura.language.encoder import is_fetched
+    from apura.language.encoder import embed, is_fetched
 
     if not is_fetched():
         status = Health.PROBLEM if offline else Health.WARNING
@@ -231,6 +231,7 @@ def _embedded_models(offline: bool) -> Iterator[Finding]:
             from apura.ecp.classify import classify
             from apura.enrichment.enrich import enrich
 
+            embed([cleaned.text])
             for stage in (classify, enrich):
                 stage(cleaned, Profile(name="Acme"))
     except Exception as error:
