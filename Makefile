@@ -5,7 +5,8 @@ SHARED ?= ../shared
 .PHONY: demo test test-live lint schemas lock
 
 demo: .venv/runtime
-	$(BIN)/apura batch examples/articles --ecp examples/profiles --out apura-out > /dev/null
+	$(BIN)/apura batch examples/articles --ecp examples/profiles --format text
+	$(BIN)/apura report
 
 test: .venv/dev
 	$(BIN)/apura models fetch
@@ -34,8 +35,10 @@ $(BIN)/python:
 
 .venv/runtime: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@

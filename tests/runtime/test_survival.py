@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from apura.ops.verify import verify
+from apura.store import files
 from apura.store.database import Database
 from tests.runtime.workspace import FORK, STRANGER, Workspace, article, edited
 
@@ -32,7 +33,7 @@ def die_at(step):
 
         return wrapped
 
-    immediate, write_bytes = Database.immediate, Path.write_bytes
+    immediate, write_bytes = Database.immediate, files._write
 
     @contextmanager
     def transaction(database):
@@ -46,8 +47,8 @@ def die_at(step):
         tick()
         write_bytes(path, data)
 
-    Database.immediate, Path.write_bytes = transaction, write_in_halves
-    os.fsync, Path.replace = then_tick(os.fsync), then_tick(Path.replace)
+    Database.immediate, files._write = transaction, write_in_halves
+    os.fsync, os.replace = then_tick(os.fsync), then_tick(os.replace)
 
 
 def in_child(prepare, function):

@@ -66,7 +66,7 @@ def row_of(results: Results, record: Record) -> Row:
         decided_by=gate.decided_by if gate else reading.decided_by,
         cost_usd=manifest.cost_usd,
         fingerprint=manifest.fingerprint,
-        markdown_path=str(results.root / record.markdown_path) if manifest.markdown_path else None,
+        markdown_path=results.files.place(record.markdown_path) if manifest.markdown_path else None,
     )
 
 

@@ -177,7 +177,7 @@ class Runtime:
         return self._result(self.results.find(record.fingerprint) or record, fresh, fresh)
 
     def _result(self, record: Record, manifest: Manifest, fresh: Manifest | None) -> Result:
-        root = self.results.root
+        place = self.results.files.place
         result = Result(
             status=Status(manifest.state),
             reason=manifest.reason,
@@ -189,9 +189,9 @@ class Runtime:
             title=manifest.hygiene.title if manifest.hygiene else None,
             ecp=manifest.ecp,
             enrichment=manifest.enrichment,
-            markdown_path=str(root / record.markdown_path) if manifest.markdown_path else None,
-            manifest_path=str(root / record.manifest_path),
-            context_path=str(root / manifest.context_path),
+            markdown_path=place(record.markdown_path) if manifest.markdown_path else None,
+            manifest_path=place(record.manifest_path),
+            context_path=place(manifest.context_path),
             cost_usd=fresh.cost_usd if fresh else 0.0,
             trace_id=manifest.trace_id,
             versions=manifest.versions,

@@ -31,12 +31,18 @@ class Files:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._drafts = root / layout.DRAFTS
+        self._prefix = os.path.join(root, "")
+
+    def place(self, path: str) -> str:
+        """The absolute path, as a string: `Path` objects would take a third of a batch coordinator's time."""
+        return self._prefix + path
 
     def exists(self, path: str) -> bool:
-        return (self.root / path).is_file()
+        return os.path.isfile(self.place(path))
 
     def read(self, path: str) -> bytes:
-        data = (self.root / path).read_bytes()
+        with open(self.place(path), "rb", buffering=0) as stream:
+            data = stream.read()
         return decompress(data) if path.endswith(".gz") else data
 
     def holds(self, path: str, data: bytes) -> bool:
@@ -46,20 +52,20 @@ class Files:
         """Draft and sync them all before the first rename, so that a full disk changes nothing."""
         self.sweep()
         self._drafts.mkdir(exist_ok=True)
-        drafts = {path: self._drafts / f"{number}.tmp" for number, path in enumerate(files)}
+        drafts = {f"{layout.DRAFTS}/{number}.tmp": path for number, path in enumerate(files)}
         try:
-            for path, draft in drafts.items():
-                draft.write_bytes(files[path])
+            for draft, path in drafts.items():
+                _write(self.place(draft), files[path])
             # Syncing after all the writes lets the file system commit them together.
-            for draft in drafts.values():
-                _sync(draft, os.O_RDWR)
-            self._rename({draft: self.root / path for path, draft in drafts.items()})
+            for draft in drafts:
+                _sync(self.place(draft), os.O_RDWR)
+            self._rename(drafts)
         finally:
             self.sweep()
 
     def move(self, moves: Mapping[str, str]) -> None:
         """Skips a file that is gone, so that an interrupted move can be repeated."""
-        self._rename({self.root / old: self.root / new for old, new in moves.items() if self.exists(old)})
+        self._rename({old: new for old, new in moves.items() if self.exists(old)})
 
     def remove(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -74,19 +80,25 @@ class Files:
         for draft in self.leftovers():
             draft.unlink()
 
-    def _rename(self, moves: Mapping[Path, Path]) -> None:
-        folders = {target.parent for target in moves.values()}
-        for folder in [folder for folder in folders if not folder.is_dir()]:
-            folder.mkdir(parents=True, exist_ok=True)
-            folders.update(parent for parent in folder.parents if parent.is_relative_to(self.root))
+    def _rename(self, moves: Mapping[str, str]) -> None:
+        folders = {target.rpartition("/")[0] for target in moves.values()}
+        for folder in [folder for folder in folders if not os.path.isdir(self.place(folder))]:
+            os.makedirs(self.place(folder), exist_ok=True)
+            while folder:
+                folders.add(folder := folder.rpartition("/")[0])
         for source, target in moves.items():
-            source.replace(target)
+            os.replace(self.place(source), self.place(target))
         if os.name == "posix":  # Windows cannot open a folder, and journals a rename by itself.
             for folder in folders:
-                _sync(folder, os.O_RDONLY)
+                _sync(self.place(folder), os.O_RDONLY)
 
 
-def _sync(path: Path, mode: int) -> None:
+def _write(path: str, data: bytes) -> None:
+    with open(path, "wb") as stream:
+        stream.write(data)
+
+
+def _sync(path: str, mode: int) -> None:
     descriptor = os.open(path, mode)
     try:
         os.fsync(descriptor)
