@@ -3,16 +3,26 @@
 import json
 from pathlib import Path
 
-from apura.contracts.context import Context
-
+from apura.contracts.approvals import Certificate, Limits
 from apura.contracts.article import Article
+from apura.contracts.context import Context
+from apura.contracts.distill import Learning, Signal
 from apura.contracts.ecp import Profile
 from apura.contracts.manifest import BlockEvidence, Manifest
 from apura.contracts.result import Result
 
 FOLDER = Path(__file__).parent.parent / "schemas"
 READ = {"article": Article, "ecp": Profile}
-WRITTEN = {"result": Result, "manifest": Manifest, "evidence": BlockEvidence, "context": Context}
+WRITTEN = {
+    "result": Result,
+    "manifest": Manifest,
+    "evidence": BlockEvidence,
+    "context": Context,
+    "signal": Signal,
+    "learning": Learning,
+    "limits": Limits,
+    "certificate": Certificate,
+}
 
 
 def schemas() -> dict[Path, str]:

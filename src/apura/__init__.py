@@ -7,10 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from apura.batch.consolidate import consolidate_many as consolidate_many
     from apura.contracts.article import Article as Article
+    from apura.contracts.config import Config as Config
+    from apura.contracts.decisions import Classification as Classification
+    from apura.contracts.decisions import Decision as Decision
+    from apura.contracts.decisions import Enrichment as Enrichment
+    from apura.contracts.decisions import Evidence as Evidence
+    from apura.contracts.decisions import Sentiment as Sentiment
     from apura.contracts.ecp import Profile as Profile
     from apura.contracts.errors import ApuraError as ApuraError
+    from apura.contracts.result import Result as Result
+    from apura.distill.funnel import distill_corpus as distill_corpus
+    from apura.ecp.classify import classify as classify
+    from apura.ecp.protocol import Classifier as Classifier
+    from apura.enrichment.enrich import enrich as enrich
+    from apura.hygiene.clean import clean as clean
     from apura.hygiene.cleaned import Cleaned as Cleaned
+    from apura.language.pii.redact import redact as redact
+    from apura.runtime.consolidate import consolidate as consolidate
+    from apura.sources.prepare import prepare as prepare
 
 __version__ = "0.1.0"
 
