@@ -23,14 +23,14 @@ from training.metadata_examples import Example, examples
 from training.trees import export
 
 SETTINGS = {
-    "objective": "binary", "learning_rate": 0.07, "num_leaves": 20, "min_data_in_leaf": 15,
+    "objective": "binary", "learning_rate": 0.08, "num_leaves": 20, "min_data_in_leaf": 15,
     "feature_fraction": 0.3, "lambda_l2": 5, "max_bin": 63, "num_threads": 1, "force_row_wise": True,
     "deterministic": True, "seed": 0, "verbose": -1,
 }  # fmt: skip
-ROUNDS = {MetadataField.TITLE: 160, MetadataField.DATE: 160, MetadataField.AUTHOR: 250}
+ROUNDS = {MetadataField.TITLE: 160, MetadataField.DATE: 160, MetadataField.AUTHOR: 220}
 # A feature seen on fewer sites than this would be a rule for those sites.
-FEWEST_SITES = 6
-WRITTEN_WEIGHT = 0.3
+FEWEST_SITES = 10
+WRITTEN_WEIGHT = 0.7
 
 
 class Task:
@@ -60,26 +60,31 @@ class Task:
             return 0
         return WRITTEN_WEIGHT if example.row["set"] == "written" else 1 if example.view == "page" else 0.5
 
-    def fit(self, taken: np.ndarray, columns: np.ndarray | slice = slice(None)) -> lightgbm.Booster:
-        taken = taken & (self.weights > 0)
-        data = lightgbm.Dataset(self.rows[taken][:, columns], self.labels[taken], weight=self.weights[taken])
-        return lightgbm.train(SETTINGS, data, ROUNDS[self.field])
+    @cached_property
+    def _data(self) -> lightgbm.Dataset:
+        return lightgbm.Dataset(self.rows, self.labels, weight=self.weights, params=SETTINGS).construct()
+
+    @cached_property
+    def _held_out_models(self) -> list[lightgbm.Booster]:
+        splits = (np.flatnonzero((self.folds != fold) & (self.weights > 0)) for fold in range(FOLDS))
+        return [lightgbm.train(SETTINGS, self._data.subset(taken), ROUNDS[self.field]) for taken in splits]
 
     @cached_property
     def held_out_scores(self) -> list[list[float]]:
         """For each example, the scores of a model that never saw its site."""
         scores = np.zeros(len(self.labels))
-        for fold in range(FOLDS):
+        for fold, model in enumerate(self._held_out_models):
             held = self.folds == fold
-            scores[held] = self.fit(~held).predict(self.rows[held], num_threads=1)
+            scores[held] = model.predict(self.rows[held], num_threads=1)
         return [each.tolist() for each in np.split(scores, self._ends)]
 
     def ship(self) -> None:
-        """Train again on the features that proved useful, as each column costs time on every page."""
-        everything = np.ones(len(self.labels), bool)
-        used = np.flatnonzero(self.fit(everything).feature_importance())
+        """Train on every site, with the features that most folds used: each one costs time on every page."""
+        uses = sum(model.feature_importance() > 0 for model in self._held_out_models)
+        used, taken = np.flatnonzero(uses > FOLDS // 2), self.weights > 0
+        data = lightgbm.Dataset(self.rows[taken][:, used], self.labels[taken], weight=self.weights[taken])
         scorer = Scorer(self.field)
-        export(self.fit(everything, used), scorer.trees_path)
+        export(lightgbm.train(SETTINGS, data, ROUNDS[self.field]), scorer.trees_path)
         scorer.names_path.write_text(json.dumps([self.names[column] for column in used], indent=0) + "\n")
 
 

@@ -68,12 +68,11 @@ def _overlap(gold: list[str], names: list[str]) -> float:
 
 def _best_names(gold: list[str], options: Options) -> list[str]:
     """The options that spell the gold, which may run several names together or add a degree to one."""
+    for joint in (" and ", " und ", " & ", ","):
+        gold = [name for each in gold for name in each.split(joint)]
     names = [key for key in map(fold, gold) if key in options]
-    # `Ana Sá e Rui Paz` is two authors, even where the gold has them as one.
-    joined = [key for key in names if sum(other in key for other in options if " " in other) > 2]
-    names = [key for key in names if key not in joined or len(key.split()) < 5]
+    rest = [key for key in options if any(key in fold(name) or fold(name) in key for name in gold)]
     while True:
-        rest = [key for key in options if key not in joined]
         best = max(rest, key=lambda key: _overlap(gold, [*names, key]), default=None)
         if best is None or _overlap(gold, [*names, best]) <= _overlap(gold, names):
             return names if _overlap(gold, names) >= 0.6 else []

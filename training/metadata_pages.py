@@ -67,16 +67,17 @@ _WORDS = {
         "event": "The contract was signed on {}.|A hearing is set for {}, the court said.",
     },
 }
+_SYLLABLES = ("al", "be", "ca", "dor", "fi", "gue", "lo", "mar", "ná", "pe", "ris", "sel", "to", "vi", "zan")
 _DATE_STYLES = ("long", "long", "full", "medium", "::yMMdd", "::yMMdd", "::yMMMd")
 
 
-def pages(seed: int, count: int = 600) -> Iterator[dict[str, Any]]:
+def pages(seed: int, count: int = 750) -> Iterator[dict[str, Any]]:
     rng = Random(seed)
     pools = {language: stories(language) for language in _WORDS}
     for number in range(count):
         language = ("pt", "es", "en")[number % 3]
         row = _Writer(rng, language).page(*rng.sample(pools[language], 3))
-        yield row | {"id": f"bylines/{number}", "site": f"bylines-{number}", "lang": language}
+        yield row | {"id": f"bylines/{number}", "site": f"bylines-{number % 60}", "lang": language}
 
 
 def _paragraphs(story: Story) -> list[str]:
@@ -101,7 +102,12 @@ class _Writer:
         return text if self.rng.random() < chance else ""
 
     def person(self) -> str:
-        return f"{self.draw('given')} {self.draw('family')}"
+        """Half of all names are made up on the spot, so that the byline is learned and not the names."""
+        given, family = self.draw("given"), self.draw("family")
+        if self.rng.random() < 0.5:
+            return f"{given} {family}"
+        first, last = ("".join(self.rng.sample(_SYLLABLES, self.rng.randint(2, 3))).title() for _ in "ab")
+        return " ".join((*given.split()[:-1], first, *family.split()[:-1], last))
 
     def element(self, tag: str, classes: str, text: str) -> str:
         label = f' class="{self.rng.choice(classes.split())}"' if self.has_classes else ""

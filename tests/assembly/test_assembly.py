@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from apura.contracts.blocks import Block, BlockKind, Verdict
 from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.contracts.repairs import Repair, RepairCategory
@@ -27,6 +29,19 @@ def test_the_headline_and_byline_leave_the_body_and_are_mended():
     assert [block.reason for block in cleaned.candidates if not block.kept] == ["headline", "byline"]
     assert (cleaned.title, cleaned.authors) == ("Produção cai", ["Ana Sá", "Rui Paz"])
     assert cleaned.metadata == METADATA
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Por Rui Paz, g1 — São Paulo", False),
+        ("Rui Paz negou", True),
+        ("Rui Paz, o autor, esteve lá.", True),
+        ("Quem assinou o contrato foi Rui Paz", True),
+    ],
+)
+def test_a_sentence_about_the_author_is_no_byline(text, kept):
+    assert build(blocks_of("A mina parou.", text)).candidates[1].kept is kept
 
 
 def test_a_post_that_is_only_its_headline_keeps_it():

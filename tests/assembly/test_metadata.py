@@ -14,9 +14,9 @@ BODY = {
         "promete acompanhar de perto cada etapa do trabalho.",
     ),
     "es": (
-        "La naviera Trasmar cancelará a partir del próximo mes tres de sus rutas entre las islas, porque el "
+        "La naviera Trasmar cancelará el próximo mes tres de sus rutas entre las islas, porque el "
         "precio del combustible las ha convertido en deficitarias.",
-        "Los sindicatos temen que la medida afecte a unos doscientos trabajadores y ya han pedido una reunión "
+        "Los sindicatos temen que la medida afecte a unos doscientos trabajadores y han pedido una reunión "
         "urgente con la dirección de la compañía y con el gobierno regional.",
     ),
 }

@@ -14,8 +14,8 @@ from apura.hygiene.repairs import Harness, repair_all
 HEADLINE = "headline"
 BYLINE = "byline"
 
-# Room beside the names for a preposition and a conjunction, but not for a sentence.
-_BYLINE_SLACK = 8
+# Room beside the names for `Reportagem de` or a conjunction, but not for a clause.
+_BYLINE_LEAD = 15
 _TEXT_KINDS = (BlockKind.PARAGRAPH, BlockKind.HEADING)
 
 
@@ -56,27 +56,32 @@ def _texts(chosen: Sequence[MetadataCandidate]) -> list[MetadataCandidate]:
 
 def _without_front_matter(blocks: Sequence[Block], chosen: Sequence[MetadataCandidate]) -> tuple[Block, ...]:
     title = next((fold(each.value) for each in chosen if each.field is MetadataField.TITLE), "")
-    names = [fold(each.value) for each in chosen if each.field is MetadataField.AUTHOR]
-    longest = 2 * max(len(title), sum(map(len, names)) + _BYLINE_SLACK)
+    authors = [each for each in chosen if each.field is MetadataField.AUTHOR]
     prose = [n for n, block in enumerate(blocks) if block.kept and block.kind in _TEXT_KINDS]
     result = list(blocks)
     # Further in, the same words are a subheading, or the name of who speaks next in an interview.
-    for index in {*prose[:4], *prose[-1:]} if len(prose) > 1 else ():
+    for index in {*prose[:4], *prose[-1:]}:
         block = blocks[index]
-        if len(block.text) > longest:
-            continue
-        text = fold(block.text)
-        if text and text == title:
+        if title and len(block.text) <= 4 * len(title) and fold(block.text) == title:
             result[index] = replace(block, kept=False, reason=HEADLINE)
-        elif _is_byline(text, names):
+        elif _is_byline(block, authors):
             result[index] = replace(block, kept=False, reason=BYLINE)
     # A post of one sentence has that sentence for its headline too.
     return tuple(result if any(result[index].kept for index in prose) else blocks)
 
 
-def _is_byline(text: str, names: Sequence[str]) -> bool:
-    """Whether the text ends in an author's name and has next to nothing but names before it."""
-    rest = text
-    for name in names:
-        rest = rest.replace(name, "")
-    return rest != text and text.endswith(tuple(names)) and len(rest.replace(" ", "")) <= _BYLINE_SLACK
+def _is_byline(block: Block, authors: Sequence[MetadataCandidate]) -> bool:
+    """Whether an author was read from this block, which holds the names and no sentence about them."""
+    if not any(block.id in each.origins for each in authors):
+        return False
+    text = rest = fold(block.text)
+    for each in authors:
+        rest = rest.replace(fold(each.value), "|")
+    before, _, after = rest.partition("|")
+    if rest == text or len(before) > _BYLINE_LEAD:
+        return False
+    if rest.endswith("|"):
+        return len(after) <= _BYLINE_LEAD
+    # A job, an outlet or a date may follow, set off by a sign.
+    tail = block.text.rpartition(authors[-1].value)[2].lstrip()
+    return not tail[:1].isalnum() and block.text[-1].isalnum()

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-SAMPLE_CHARS = 400
+_SAMPLE_CHARS = 400
 _SURE_ALONE = 0.5
 _SURE_AGAINST_DECLARED = 0.8
 # A few words, such as a headline full of names, are no reason to doubt a declaration.
@@ -16,20 +16,30 @@ _FEWEST_AGAINST_DECLARED = 60
 def identify(text: str, declared: Iterable[str] = ()) -> tuple[str, float] | None:
     """An ISO 639 code and its probability. A declared language stands unless the text clearly says
     otherwise; with neither, there is no answer."""
-    sample = " ".join(text[:SAMPLE_CHARS].lower().encode(errors="ignore").decode().split())
-    odds: dict[str, float] = {}
-    if any(map(str.isalpha, sample)):
-        labels, probabilities = _model().predict(sample, k=3)
-        odds = {a.removeprefix("__label__"): min(b, 1.0) for a, b in zip(labels, probabilities, strict=True)}
-    best = next(iter(odds), "")
-    claimed = max(filter(None, map(primary_code, declared)), key=lambda code: odds.get(code, 0), default="")
+    codes = list(filter(None, map(primary_code, declared)))
+    sample = " ".join(text[:_SAMPLE_CHARS].lower().encode(errors="ignore").decode().split())
+    # Most declarations are right, and a quarter of the sample is enough to confirm one.
+    for size in (_SAMPLE_CHARS // 4, _SAMPLE_CHARS) if codes else (_SAMPLE_CHARS,):
+        odds = _odds(sample[:size])
+        best = next(iter(odds), "")
+        if best in codes:
+            return best, odds[best]
+    claimed = max(codes, key=lambda code: odds.get(code, 0), default="")
     if not claimed:
         return (best, odds[best]) if odds.get(best, 0) >= _SURE_ALONE else None
     if len(sample) >= _FEWEST_AGAINST_DECLARED and odds.get(best, 0) >= _SURE_AGAINST_DECLARED:
         return best, odds[best]
-    if odds.get(best, 0) >= _SURE_ALONE and len(sample) > SAMPLE_CHARS / 2 and claimed not in odds:
+    if odds.get(best, 0) >= _SURE_ALONE and len(sample) > _SAMPLE_CHARS / 2 and claimed not in odds:
         return best, odds[best]
     return claimed, odds.get(claimed, 0.0)
+
+
+def _odds(sample: str) -> dict[str, float]:
+    """The three likeliest languages, in order."""
+    if not any(map(str.isalpha, sample)):
+        return {}
+    labels, probabilities = _model().predict(sample, k=3)
+    return {a.removeprefix("__label__"): min(b, 1.0) for a, b in zip(labels, probabilities, strict=True)}
 
 
 def primary_code(tag: str) -> str:

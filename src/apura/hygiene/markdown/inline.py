@@ -29,7 +29,7 @@ def heading(text: str, level: int, marks: Sequence[Mark] = ()) -> str:
 def _marked(text: str, marks: Sequence[Mark]) -> str:
     if not marks:
         return escape(text)
-    parts = []
+    parts: list[str] = []
     done = 0
     for edge in edges(text, marks):
         piece = text[done : edge.position]

@@ -35,6 +35,8 @@ class Edge(NamedTuple):
 def edges(text: str, marks: Sequence[Mark]) -> list[Edge]:
     """The delimiters to write, in order."""
     links = _links(text, marks)
+    if len(links) == len(marks):
+        return _in_order(links)
     linked = [(link.start, link.end) for link in links]
     coded = [each for each in _ranges(text, marks, MarkKind.CODE, linked) if _fits_code(text[slice(*each)])]
     strong = _ranges(text, marks, MarkKind.STRONG, linked, coded)
@@ -80,8 +82,10 @@ def _ranges(text: str, marks: Iterable[Mark], kind: MarkKind, *others: Sequence[
             ranges[-1] = ranges[-1][0], max(end, ranges[-1][1])
         elif start < end:
             ranges.append((start, end))
+    if not ranges:
+        return ranges
     ranges = _all_trimmed(text, ranges)
-    for walls in filter(None, others if ranges else ()):
+    for walls in filter(None, others):
         pieces = (piece for each in ranges for piece in _cut(each, walls, kind is MarkKind.CODE))
         ranges = _all_trimmed(text, pieces)
     return ranges

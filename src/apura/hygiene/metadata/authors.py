@@ -1,8 +1,6 @@
 """Authors on offer: names in declarations, in elements marked as the author's, and in lines near the body."""
 
-from collections.abc import Sequence
-
-from apura.contracts.blocks import Block, Mark
+from apura.contracts.blocks import Block
 from apura.hygiene.metadata.names import Stretch, stretches
 from apura.hygiene.metadata.options import Features, Options
 from apura.hygiene.metadata.page import Page, describe
@@ -21,14 +19,28 @@ def author_options(page: Page) -> Options:
     for claim in page.claims["author"]:
         if not claim.text.startswith(("http:", "https:", "/", "@")):
             _offer_claim(options, claim.text, claim.origin, options.claimed(claim))
-    near = [index for index in page.around(4, 8) if fold(page.blocks[index].text[:400]) != page.title]
-    near.sort(key=lambda index: abs(index - page.headline - 0.6))
-    for index in near:
+    people = [
+        claim.text.casefold()
+        for claim in page.claims["author"]
+        if claim.note == "person" and claim.origin == "json-ld:author" and " " in claim.text
+    ]
+    near = sorted(page.around(4, 8), key=lambda index: abs(index - page.headline - 0.6))
+    near = [index for index in near if _may_be_byline(page, page.blocks[index])]
+    # A person who is both declared and shown settles it, and reading further would double the cost.
+    signed = [n for n in near if any(name in page.blocks[n].text.casefold() for name in people)]
+    options.shared["page:signed"] = len(signed)
+    for index in signed[:2] or near:
         _offer_block(page, options, index)
-    _offer_elements(page, options)
+    if not signed:
+        _offer_elements(page, options)
     options.pop("", None)
     _compare(page, options)
     return options
+
+
+def _may_be_byline(page: Page, block: Block) -> bool:
+    longest = _LONGEST_BYLINE // 2 if block.kept else _LONGEST_BYLINE
+    return len(block.text) <= longest and fold(block.text) != page.title
 
 
 def _offer_claim(options: Options, text: str, origin: str, features: Features) -> None:
@@ -61,8 +73,6 @@ def _shape(word: str) -> str:
 def _offer_block(page: Page, options: Options, index: int) -> None:
     block = page.blocks[index]
     text = block.text
-    if len(text) > (_LONGEST_BYLINE // 2 if block.kept else _LONGEST_BYLINE):
-        return
     place = page.place(index)
     place["has_digits"] = "20" in text or ":" in text
     place["is_sentence"] = text.endswith((".", "?", "!"))
@@ -70,17 +80,21 @@ def _offer_block(page: Page, options: Options, index: int) -> None:
     if index and len(previous := page.blocks[index - 1].text) < 20:
         place |= {f"above:{word}": 1 for word in words(previous.casefold())[-1:]}
     for stretch in stretches(text, (edge for mark in block.marks for edge in (mark.start, mark.end))):
-        features = place | _marking(block, block.marks, stretch)
+        features = place | _marking(block, stretch)
         features["offset"] = stretch.start + 1
         features["share"] = (stretch.end - stretch.start) / len(text)
+        # What stands between this name and the line's start tells a second author from a job or a place.
+        features["commas_before"] = text.count(",", 0, stretch.start)
+        features["bars_before"] = sum(text.count(sign, 0, stretch.start) for sign in "|—–·(")
+        features["links_before"] = sum(bool(mark.href) and mark.end <= stretch.start for mark in block.marks)
         if stretch.start and lead:
             features[f"lead:{lead[0]}"] = 1
         _offer(options, text, stretch, block.id, features)
 
 
-def _marking(block: Block, marks: Sequence[Mark], stretch: Stretch) -> Features:
+def _marking(block: Block, stretch: Stretch) -> Features:
     features: Features = {}
-    for mark in marks:
+    for mark in block.marks:
         if mark.start <= stretch.start < mark.end:
             is_whole = mark.end - mark.start <= stretch.end - stretch.start + 1
             features[f"{'whole' if is_whole else 'within'}:{mark.kind}"] = 1
@@ -95,12 +109,14 @@ def _offer_elements(page: Page, options: Options) -> None:
     elements = page.tree.css(_MARKED) if page.tree else []
     options.shared["page:marked"] = len(elements)
     seen: set[str] = set()
-    for element in elements[: 3 * _MOST_ELEMENTS]:
+    for element in elements[: 2 * _MOST_ELEMENTS]:
         if element.tag in ("body", "html", "article", "meta", "link"):
             continue
-        lines = [line for each in element.text(separator="\0").split("\0") if (line := each.strip())]
         if len(seen) >= _MOST_ELEMENTS:
             break
+        lines = [line for each in element.text(separator="\0").split("\0") if (line := each.strip())]
+        if not lines:
+            continue
         features = describe(element) | {"marked": len(seen) + 1, "marked_lines": len(lines)}
         for order, line in enumerate(lines[:3], 1):
             if len(line) > _LONGEST_BYLINE // 2:

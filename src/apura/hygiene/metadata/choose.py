@@ -13,12 +13,14 @@ from apura.hygiene.metadata.dates import date_options
 from apura.hygiene.metadata.model import Scorer
 from apura.hygiene.metadata.options import Option, Options, Scored
 from apura.hygiene.metadata.page import Page
+from apura.hygiene.metadata.text import fold
 from apura.hygiene.metadata.titles import title_options
 from apura.language.identify import primary_code
 
 _SCORERS = {field: Scorer(field) for field in (MetadataField.TITLE, MetadataField.AUTHOR, MetadataField.DATE)}
-_FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.15, MetadataField.AUTHOR: 0.15}
-_CO_AUTHOR_SHARE = 0.5
+_FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.25, MetadataField.AUTHOR: 0.15}
+# How likely a co-author must be, as a share of the best name's probability.
+_SHARE_TOGETHER, _SHARE_APART = 0.45, 0.9
 _RUNNERS_UP = 4
 
 
@@ -51,19 +53,22 @@ def pick(field: MetadataField, options: Options, probabilities: Sequence[float])
     scores = dict(zip(options, probabilities, strict=True))
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     likely = [key for key in ranked if scores[key] >= _FLOORS[field]]
-    chosen = set(_distinct_names(likely, scores) if field is MetadataField.AUTHOR else likely[:1])
+    chosen = set(_distinct_names(options, likely, scores) if field is MetadataField.AUTHOR else likely[:1])
     rivals = [key for key in ranked if key not in chosen][:_RUNNERS_UP]
     listed = [key for key in options if key in chosen] + rivals
     return [Scored(options[key], scores[key], key in chosen) for key in listed]
 
 
-def _distinct_names(ranked: Sequence[str], scores: Mapping[str, float]) -> Iterator[str]:
-    """Relatives share a surname, so only a name that mostly repeats a better one is passed over."""
+def _distinct_names(options: Options, ranked: Sequence[str], scores: Mapping[str, float]) -> Iterator[str]:
+    """The best name and its co-authors, who are likelier if a source lists them together."""
     taken: list[set[str]] = []
     for key in ranked:
-        own = set(key.split())
+        option, best = options[key], options[ranked[0]]
+        own = {fold(word) for word in option.value.split() if not word.islower()} or set(key.split())
+        # Relatives share a surname, so only a name that mostly repeats a better one is passed over.
         repeats = any(2 * len(own & other) > min(len(own), len(other)) for other in taken)
-        if scores[key] >= _CO_AUTHOR_SHARE * scores[ranked[0]] and not repeats:
+        share = _SHARE_TOGETHER if option.origins[0] == best.origins[0] else _SHARE_APART
+        if scores[key] >= share * scores[ranked[0]] and not repeats:
             taken.append(own)
             yield key
 

@@ -71,9 +71,8 @@ _META_ENDINGS = tuple(ending for endings in _META_TOPICS.values() for ending in 
 def _from_head(tree: LexborHTMLParser) -> Iterator[_Statement]:
     if tree.root and (language := tree.root.attributes.get("lang") or tree.root.attributes.get("xml:lang")):
         yield "language", "html:lang", language, ""
-    for element in tree.tags("title")[:1]:
-        if element.parent and element.parent.tag != "svg":
-            yield "title", "html:title", element.text(), ""
+    if (title := tree.css_first("title")) and title.parent and title.parent.tag != "svg":
+        yield "title", "html:title", title.text(), ""
     for element in tree.tags("meta"):
         get = element.attributes.get
         content = get("content")

@@ -1,6 +1,9 @@
 """Publication dates on offer: declared, marked up, in the address, or written near the headline."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import groupby
+from operator import attrgetter
 
 from apura.hygiene.metadata.calendar import Calendar, Found
 from apura.hygiene.metadata.options import Features, Options
@@ -9,9 +12,12 @@ from apura.hygiene.metadata.text import words
 from apura.language.identify import primary_code
 
 _MOST_ELEMENTS = 8
-_MOST_BLOCKS = 12
+_MOST_BLOCKS = 14
 _LONGEST_DATELINE = 250
-_FAR_DATELINE = 80
+_FAR_DATELINE = 120
+_MOST_IF_DECLARED = 3
+# HTML's attribute, the microformats' pattern and schema.org's properties.
+_DATED = 'time, [datetime], abbr[title], [itemprop^="date"]'
 _SCRIPT_KEY = "datePublished"
 
 
@@ -29,9 +35,10 @@ def date_options(page: Page) -> Options:
             _offer(options, found, origin, {origin: 1})
             options.shared[f"page:{origin}"] = 1
     near = page.around(6, 12)
-    _offer_blocks(page, calendar, options, near)
-    _offer_elements(page, calendar, options, near)
-    if "page:json-ld:datePublished" not in options.shared and (at := page.html.find(_SCRIPT_KEY)) >= 0:
+    is_declared = "page:json-ld:datePublished" in options.shared
+    _offer_elements(page, calendar, options, near, is_declared)
+    _offer_blocks(page, calendar, options, near, is_declared)
+    if not is_declared and (at := page.html.find(_SCRIPT_KEY)) >= 0:
         # The property is also found in microdata, in broken JSON-LD and in a script's state.
         for found in calendar.find(page.html[at + len(_SCRIPT_KEY) :][:45]):
             _offer(options, found, _SCRIPT_KEY, {_SCRIPT_KEY: 1})
@@ -58,24 +65,38 @@ def _may_hold_date(text: str) -> bool:
     return "20" in text or "19" in text or text.count("/") > 1 or (text.count(".") > 1 and len(text) < 50)
 
 
-def _offer_blocks(page: Page, calendar: Calendar, options: Options, near: list[int]) -> None:
+def _offer_blocks(
+    page: Page, calendar: Calendar, options: Options, near: list[int], is_declared: bool
+) -> None:
     blocks = page.blocks
-    indexes = [n for n in near if len(blocks[n].text) <= _LONGEST_DATELINE]
-    if "page:json-ld:datePublished" not in options.shared:
+    indexes = [n for n in near if len(blocks[n].text) <= _LONGEST_DATELINE or n == page.start]
+    if not is_declared:
         far = (n for n, block in enumerate(blocks) if 6 <= len(block.text) <= _FAR_DATELINE)
         indexes = list({*indexes, *far})
-    indexes = [n for n in indexes if _may_hold_date(blocks[n].text)]
+    indexes = [n for n in indexes if _may_hold_date(_dateline(blocks[n].text))]
     # After the headline counts as nearer than before it, where mastheads print today's date.
     indexes.sort(key=lambda n: (max(n - page.headline, 2 * (page.headline - n)), n))
     rank = 0
-    for index in indexes[:_MOST_BLOCKS]:
-        text = blocks[index].text
-        for order, found in enumerate(calendar.find(text), 1):
+    for index in indexes[: _MOST_IF_DECLARED if is_declared else _MOST_BLOCKS]:
+        for order, found in enumerate(_settled(calendar.find(_dateline(blocks[index].text)), options), 1):
             rank += 1
             features = _setting(page, index, found) | {"rank": rank, "order_in_block": order}
             _offer(options, found, blocks[index].id, features)
             options.shared.setdefault("page:nearest", features["from_headline"])
     options.shared["page:written"] = rank
+
+
+def _dateline(text: str) -> str:
+    """A short block, or the opening of a lead paragraph, where agencies put the place and date."""
+    return text if len(text) <= _LONGEST_DATELINE else text[: _FAR_DATELINE // 2].rpartition(" ")[0]
+
+
+def _settled(dates: Iterable[Found], options: Options) -> Iterator[Found]:
+    """Of the two readings of `03/04/2026`, the one that another source confirms, or else both."""
+    for _, group in groupby(dates, attrgetter("start")):
+        readings = list(group)
+        known = [found for found in readings if found.day.isoformat() in options]
+        yield from [known[0]._replace(form=readings[0].form)] if len(known) == 1 else readings
 
 
 def _setting(page: Page, index: int, found: Found) -> Features:
@@ -91,17 +112,23 @@ def _setting(page: Page, index: int, found: Found) -> Features:
         "chars_before": len(before) + 1,
         "chars_after": len(after) + 1,
         "has_hour": any(map(str.isdecimal, after[:8])),
+        "menus_between": sum(each.reason == "navigation" for each in page.blocks[index : page.headline][:40]),
         "is_sentence": block.text.endswith("."),
         "linked": any(mark.href and mark.start <= found.start < mark.end for mark in block.marks),
     }
 
 
-def _offer_elements(page: Page, calendar: Calendar, options: Options, near: list[int]) -> None:
-    elements = page.tree.tags("time") if page.tree else []
+def _offer_elements(
+    page: Page, calendar: Calendar, options: Options, near: list[int], is_declared: bool
+) -> None:
+    if page.tree is None:
+        return
+    elements = page.tree.tags("time") if is_declared else page.tree.css(_DATED)
     options.shared["page:time"] = len(elements)
-    for order, element in enumerate(elements[:_MOST_ELEMENTS], 1):
+    for order, element in enumerate(elements[: _MOST_IF_DECLARED if is_declared else _MOST_ELEMENTS], 1):
         text = " ".join(element.text()[:200].split())
-        for found in calendar.find((element.attributes.get("datetime") or text)[:60]):
+        get = element.attributes.get
+        for found in calendar.find((get("datetime") or get("content") or get("title") or text)[:60]):
             features = describe(element) | {"time_order": order}
             homes = [n - page.headline + 0.5 for n in near if text and text in page.blocks[n].text]
             features["time_from_headline"] = min(homes, key=abs, default=99)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ def matrix(options: Options, columns: Mapping[str, int]) -> NDArray[np.float32]:
         if name in columns:
             first[columns[name]] = value
     rows = np.tile(first, (len(options), 1))
-    cells = rows.reshape(-1).data
+    cells: Any = rows.reshape(-1).data  # A memoryview sets one cell faster than NumPy.
     for row, option in enumerate(options.values()):
         offset = row * width
         for name, value in option.features.items():

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import category
 
-_MOST_WORDS = 6
+_MOST_WORDS = 7
 _LONGEST_PARTICLE = 3
 _WITHIN_NAMES = ".'’-\xad"
 

@@ -91,6 +91,7 @@ class Page:
         return {
             "block": 1,
             f"kind:{block.kind}": 1,
+            f"reason:{block.reason}": 1,
             "from_headline": index - self.headline + 0.5,
             "from_start": index - self.start + 0.5,
             "from_end": index - self.end + 0.5,

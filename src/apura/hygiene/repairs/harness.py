@@ -7,7 +7,8 @@ from apura.contracts.blocks import Block, BlockKind
 from apura.contracts.repairs import Repair, RepairCategory, RepairOutcome
 from apura.hygiene.repairs.offsets import moved
 from apura.hygiene.repairs.proofs import objection
-from apura.hygiene.repairs.tokens import tokens
+
+_AROUND_WORDS = ".,;:!?¿¡()[]\"'“”„‘’«»…"
 
 
 class Harness:
@@ -21,8 +22,8 @@ class Harness:
     def vocabulary(self) -> frozenset[str]:
         """The article's own words, which witness how a broken one is spelled."""
         if self._vocabulary is None:
-            chunks = {chunk for block in self.blocks.values() for chunk in block.text.casefold().split()}
-            self._vocabulary = frozenset(tokens(" ".join(chunks)))
+            chunks = set(" ".join(block.text for block in self.blocks.values()).casefold().split())
+            self._vocabulary = frozenset(chunk.strip(_AROUND_WORDS) for chunk in chunks)
         return self._vocabulary
 
     def submit(self, repair: Repair, proposed_by: str) -> None:

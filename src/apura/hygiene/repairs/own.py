@@ -20,7 +20,7 @@ def repair_all(harness: Harness) -> None:
     """Submit our repairs for every block. Encodings come first, as they spell the vocabulary."""
     for block in list(harness.blocks.values()):
         text = block.text
-        if text.isprintable() and (text.isascii() or not may_be_garbled(text)):
+        if _is_plain(text):
             continue
         _submit(harness, block.id, ungarble, RepairCategory.ENCODING, "read in the wrong encoding")
         if block.kind is not BlockKind.CODE:
@@ -36,12 +36,13 @@ def repair_all(harness: Harness) -> None:
                 RepairCategory.HYPHENATION,
                 "the article has this word unbroken",
             )
-        _submit(harness, block.id, _said_once, RepairCategory.DUPLICATE, "the same text twice in a row")
+        if _said_once(block.text) != block.text:
+            _submit(harness, block.id, _said_once, RepairCategory.DUPLICATE, "the same text twice in a row")
 
 
 def mend(text: str) -> str:
     """A short text, such as a headline, after our repairs."""
-    if text.isprintable() and not may_be_garbled(text):
+    if _is_plain(text):
         return text
     harness = Harness([Block("", BlockKind.PARAGRAPH, text)])
     repair_all(harness)
@@ -53,6 +54,12 @@ def looks_damaged(text: str) -> bool:
     if ungarble(text) != text or not BLANKS.isdisjoint(text) or " ," in text or " . " in text:
         return True
     return any(tail.islower() for _, _, tail in _breaks(text)) or _said_once(text) != text
+
+
+def _is_plain(text: str) -> bool:
+    """The quick test that spares nearly every block the search for mojibake and invisible characters."""
+    printable = text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable()
+    return printable and (text.isascii() or not may_be_garbled(text))
 
 
 def _submit(
