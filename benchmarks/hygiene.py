@@ -6,10 +6,12 @@ from pathlib import Path
 
 from benchmarks.hygiene_accuracy import NEVER_TRAINED, Scores
 from benchmarks.hygiene_speed import scale_table, speed_table
+from benchmarks.metadata import metadata_table
 from training.hygiene.blocks import train_blocks
 from training.hygiene.corpus import CACHE, PORTALS, TRAIN
 from training.hygiene.folds import Folds
 from training.hygiene.train import load_examples, train
+from training.metadata_examples import examples as metadata_examples
 
 
 def accuracy(shared: Path) -> Iterator[str]:
@@ -35,6 +37,7 @@ def without_portals(shared: Path) -> Iterator[str]:
 
 PARTS = {
     "accuracy": accuracy,
+    "metadata": lambda shared: metadata_table(shared, list(metadata_examples(shared))),
     "speed": speed_table,
     "scale": lambda shared: scale_table(),
     "without-portals": without_portals,
@@ -43,7 +46,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and score_pages.py")
-    parser.add_argument("--only", choices=PARTS, action="append", help="default: accuracy, speed and scale")
+    parser.add_argument("--only", choices=PARTS, action="append", help="default: all but without-portals")
     arguments = parser.parse_args()
-    for part in arguments.only or ("accuracy", "speed", "scale"):
+    for part in arguments.only or ("accuracy", "metadata", "speed", "scale"):
         print(*PARTS[part](arguments.shared), "", sep="\n", flush=True)

@@ -30,7 +30,7 @@ def apura_answer(row: Row, weights: Weights, selected: Source, *others: Source) 
         cleaned = clean(Article(url=row["url"], selected_extractor=selected, **members), weights=weights)
     except ApuraError:
         return {}
-    fields = ("title", "date", "authors", "verdict", "confidence", "unsure")
+    fields = ("title", "verdict", "confidence", "unsure")
     # A rejected page publishes nothing, and is scored so.
     body = "" if cleaned.verdict == "not_article" else cleaned.text
     return {field: getattr(cleaned, field) for field in fields} | {"body": body}
@@ -43,7 +43,9 @@ def _answers(row: Row, weights: Weights, page_only: bool) -> Iterator[tuple[str,
     yield from peer_answers(row).items()
     for source in EXTRACTORS if row["set"] in CORE else ():
         yield f"Apura, {source} alone", apura_answer(row, weights, source)
-        yield f"Apura, three outputs, {source} selected", apura_answer(row, weights, source, *EXTRACTORS)
+        # An extractor that found nothing cannot be selected, so the next one is.
+        answers = (apura_answer(row, weights, each, *EXTRACTORS) for each in (source, *EXTRACTORS))
+        yield f"Apura, three outputs, {source} selected", next(filter(None, answers), {})
     if row["set"] in CORE:
         answer = apura_answer(row, weights, Source.TRAFILATURA, *EXTRACTORS, Source.PAGE)
         yield "Apura, three outputs and page, trafilatura selected", answer
@@ -79,19 +81,14 @@ class Scores:
         return f"{value:.4f}" if value else ""
 
     def table(self) -> Iterator[str]:
-        yield "| System | Core F1 | Core page_f1 | Snippet F1 | daniel F1 | Title | Date | Authors |"
-        yield "|---" * 8 + "|"
+        yield "| System | Core F1 | Core page_f1 | Snippet F1 | daniel F1 |"
+        yield "|---" * 5 + "|"
         for system in sorted(self.rows, key=lambda name: (name.startswith("Apura"), name != PAGE, name)):
-            has_all = bool(self._of(system, ("trafilatura",)))
             cells = [
                 self._figure(system, CORE, "body", "f1"),
                 self._figure(system, CORE, "body", "page_f1"),
                 self._figure(system, ("trafilatura",), "snippets", "f1"),
                 self._figure(system, (NEVER_TRAINED,), "body", "f1"),
-                *(
-                    self._figure(system, TRAIN * has_all, field, "accuracy")
-                    for field in ("title", "date", "authors")
-                ),
             ]
             yield f"| {system} | {' | '.join(cells)} |"
 

@@ -11,22 +11,14 @@ Answer = dict[str, Any]
 EXTRACTORS = (Source.TRAFILATURA, Source.NEWSPAPER4K, Source.READABILITY)
 VOTE = "2-of-3 vote"
 
-# Where each keeps its title, date and authors.
-_MEMBERS = {
-    Source.TRAFILATURA: ("title", "date", "author"),
-    Source.NEWSPAPER4K: ("title", "publish_date", "authors"),
-    Source.READABILITY: ("short_title", "", "author"),
-}
-
 
 def peer_answers(row: dict[str, Any]) -> dict[str, Answer]:
     article = Article(url=row["url"], selected_extractor=Source.PAGE, **row["outputs"])
     documents = {source: read_extractor(article, source) for source in EXTRACTORS}
     answers = {}
-    for source, members in _MEMBERS.items():
-        output = row["outputs"][source] or {}
-        answer = dict(zip(("title", "date", "authors"), map(output.get, members), strict=True))
-        answers[source.value] = answer | {"body": output.get("text") or "\n".join(documents[source].texts)}
+    for source, document in documents.items():
+        text = (row["outputs"][source] or {}).get("text") or "\n".join(document.texts)
+        answers[source.value] = {"title": document.title, "body": text}
 
     sources = {source: extractor_candidates(each) for source, each in documents.items() if each.texts}
     texts = spoken(weave(sources, min(sources, key=DONORS.index))) if sources else [""]

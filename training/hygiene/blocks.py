@@ -14,7 +14,9 @@ def train_blocks(examples: list[Example], folds: Folds) -> None:
     examples = [example for example in examples if example.verdict != "not_article"]
     pages = [Page(example.page) for example in examples]
     gold = [(*example.targets(example.page.layout.pieces), example.fold) for example in examples]
-    _train_tables(pages, gold, folds)
+    # Recomposed pages repeat real words under other labels, and their class names are noise.
+    own = [index for index, example in enumerate(examples) if not example.is_recomposed]
+    _train_tables([pages[index] for index in own], [gold[index] for index in own], folds)
 
     passes = [Passes(page, folds.held_out[fold]) for page, (_, _, fold) in zip(pages, gold, strict=True)]
     rows = Rows()

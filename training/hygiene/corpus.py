@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from apura.contracts.hashing import digest
@@ -15,6 +15,7 @@ CACHE = Path(".cache", "hygiene")
 CORE = ("wcxb", "fundus", "fundus_eval")
 TRAIN = (*CORE, "trafilatura")
 PORTALS = "portals"
+RECOMPOSED = "recomposed"
 FOLDS = 5
 
 
@@ -24,18 +25,20 @@ def fold_of(row: Row) -> int:
 
 
 def read_pages(shared: Path, name: str) -> Iterator[Row]:
+    return with_outputs(portals.pages(0) if name == PORTALS else read_set(shared, f"pages-{name}"), name)
+
+
+def with_outputs(rows: Iterable[Row], name: str) -> Iterator[Row]:
     """Each row gains `outputs`: the extractors' own, by name."""
-    rows = list(portals.pages(0) if name == PORTALS else read_set(shared, f"pages-{name}"))
-    # The model-written pages change with their generator.
-    stem = f"{name}-{digest([row['html'] for row in rows])[:12]}" if name == PORTALS else name
-    path = CACHE / "extractors" / f"{stem}.jsonl"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lines = [
-            json.dumps({"id": row["id"], **run_extractors(row["html"], row["url"] or None)}) for row in rows
-        ]
-        path.write_text("\n".join(lines), encoding="utf-8")
-    with path.open(encoding="utf-8") as cached:
-        outputs = {output.pop("id"): output for output in map(json.loads, cached)}
-    for row in rows:
-        yield row | {"set": name, "outputs": outputs[row["id"]]}
+    path = CACHE / "extractors" / f"{name}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+", encoding="utf-8") as cache:
+        cache.seek(0)
+        known = {outputs.pop("id"): outputs for outputs in map(json.loads, cache)}
+        for row in rows:
+            # A generated page changes with its generator.
+            key = digest(row["html"]) if name in (PORTALS, RECOMPOSED) else row["id"]
+            if key not in known:
+                known[key] = run_extractors(row["html"], row["url"] or None)
+                print(json.dumps({"id": key, **known[key]}), file=cache, flush=True)
+            yield row | {"set": name, "outputs": known[key]}

@@ -11,7 +11,7 @@ from apura.hygiene.layout import Piece
 from apura.hygiene.letters import Floats
 from apura.hygiene.overlap import Stream
 from apura.hygiene.parsing import parse
-from training.hygiene.corpus import PORTALS, fold_of
+from training.hygiene.corpus import PORTALS, RECOMPOSED, fold_of
 from training.hygiene.gold import Row, targets
 
 # Model-written pages are easier and more alike than real ones.
@@ -30,7 +30,11 @@ class Example:
 
     @property
     def is_written(self) -> bool:
-        return self.row["set"] == PORTALS
+        return self.row["set"] in (PORTALS, RECOMPOSED)
+
+    @property
+    def is_recomposed(self) -> bool:
+        return self.row["set"] == RECOMPOSED
 
     @property
     def verdict(self) -> str:

@@ -5,15 +5,20 @@ import time
 from pathlib import Path
 
 from training.hygiene.blocks import train_blocks
-from training.hygiene.corpus import PORTALS, TRAIN, read_pages
+from training.hygiene.corpus import PORTALS, RECOMPOSED, TRAIN, read_pages, with_outputs
 from training.hygiene.examples import Example, examples_of
 from training.hygiene.folds import Folds
 from training.hygiene.merging import train_merge
+from training.hygiene.recomposed import recomposed_pages
+from training.hygiene.stock import stocks_of
 from training.hygiene.verdicts import train_verdicts
 
 
 def load_examples(shared: Path, sets: tuple[str, ...] = (*TRAIN, PORTALS)) -> list[Example]:
-    return [example for name in sets for example in examples_of(read_pages(shared, name))]
+    examples = [example for name in sets for example in examples_of(read_pages(shared, name))]
+    if PORTALS in sets:
+        examples += examples_of(with_outputs(recomposed_pages(stocks_of(examples)), RECOMPOSED))
+    return examples
 
 
 def train(shared: Path, folds: Folds) -> None:

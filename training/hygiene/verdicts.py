@@ -1,50 +1,80 @@
 """The models that give a page its verdict, and that expect its error."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-from scipy import sparse
 
 from apura.contracts.blocks import Verdict
-from apura.hygiene.letters import Floats
-from apura.hygiene.model.scoring import Scored
-from apura.hygiene.model.summary import error_features, paywall_rows, verdict_features, wall_rows
+from apura.hygiene.document import Document
+from apura.hygiene.model.columns import Columns, matrix
+from apura.hygiene.model.summary import error_columns, verdict_columns
 from apura.hygiene.overlap import Stream
 from apura.hygiene.selection import Selection, judge, select
 from training.hygiene.derived import derived_pages
-from training.hygiene.examples import Example
+from training.hygiene.examples import Example, examples_of
 from training.hygiene.folds import Folds, Rows
-from training.hygiene.linear import bag_matrix
+from training.hygiene.notices import train_notice_words
+from training.hygiene.recomposed import recomposed_pages
+from training.hygiene.stock import stocks_of
 
 _UNSURE_SHARE = 0.22
+_MORE_TRAPS = ("wall", "wall", "wall", "listing", "listing", "paywall", "plain", "box_after")
+# Which way each feature may push. There are too few real walls and teasers for the trees to find it out.
+_REJECTION = {
+    **dict.fromkeys(
+        ("wall", "wall_title", "noindex", "in_dialog", "controls_after", "teasers", "linked_headings"), 1
+    ),
+    **dict.fromkeys(
+        ("size", "typed_article", "og_article", "dated", "headline_size", "headline_in_article"), -1
+    ),
+}
+_TEASER = {"paywall": 1, "paywall_total": 1, "locked": 1, "size": -1, "blocks": -1}
+_ERROR = {"expected": 1, "extra": 1, "missed": 1, "undecided": 1, "best_score": -1}
 
 
 @dataclass
 class Case:
     example: Example
-    selection: Selection
     verdict: Verdict
-    is_derived: bool = False
+    columns: Columns
+    error: tuple[Columns, float] | None
 
 
 def train_verdicts(examples: list[Example], folds: Folds) -> None:
-    cases = list(_cases(examples, folds))
-    _train_table("wall_words", cases, wall_rows, Verdict.NOT_ARTICLE, folds)
-    # A page cut by us has no notice to learn from.
-    uncut = [case for case in cases if not case.is_derived and case.verdict is not Verdict.NOT_ARTICLE]
-    _train_table("paywall_words", uncut, paywall_rows, Verdict.PARTIAL, folds)
+    stocks = stocks_of([example for example in examples if not example.is_recomposed])
+    train_notice_words(examples, stocks, folds)
+    more = examples_of(row | {"outputs": {}} for row in recomposed_pages(stocks, _MORE_TRAPS, seed=1))
+    fit_verdicts(list(_cases([*examples, *more], folds)), folds)
+
+
+def fit_verdicts(cases: list[Case], folds: Folds) -> None:
+    articles = [case for case in cases if case.verdict is not Verdict.NOT_ARTICLE]
+    for name, among, verdict, directions in (
+        ("rejection", cases, Verdict.NOT_ARTICLE, _REJECTION),
+        ("teaser", articles, Verdict.PARTIAL, _TEASER),
+    ):
+        rows = [(case.columns, case.verdict is verdict, case.example.fold) for case in among]
+        _fit(folds, name, rows, directions, 250, num_leaves=6, learning_rate=0.05, min_data_in_leaf=15)
+
+    rows = [(*case.error, case.example.fold) for case in cases if case.error]
+    _fit(folds, "error", rows, _ERROR, 120, num_leaves=4, learning_rate=0.04, min_data_in_leaf=40)
+    expected = [
+        folds.held_out[fold].error.predict(matrix(row, 1))[0] for row, _, fold in rows if row["has_page"]
+    ]
+    folds.save("unsure_above", np.quantile(expected, 1 - _UNSURE_SHARE))
+
+
+def _fit(
+    folds: Folds, name: str, labelled: list[tuple], directions: dict[str, int], rounds: int, **settings: float
+) -> None:
     rows = Rows()
-    for case in cases:
-        features = verdict_features(case.selection, folds.held_out[case.example.fold])
-        rows.add(features, [list(Verdict).index(case.verdict)], [1.0], case.example.fold)
+    for columns, wanted, fold in labelled:
+        rows.add(matrix(columns, 1), [float(wanted)], [1.0], fold)
+    constraints = [directions.get(column, 0) for column in labelled[0][0]]
     folds.fit_trees(
-        "verdict", rows, 100, objective="multiclass", num_class=len(Verdict), num_leaves=6,
-        learning_rate=0.08, min_data_in_leaf=10, lambda_l2=3, feature_fraction=0.4,
-    )  # fmt: skip
-    _train_error(
-        [case for case in uncut if "body" in case.example.row and not case.example.is_written], folds
+        name, rows, rounds, monotone_constraints=constraints, lambda_l2=2, feature_fraction=0.4, **settings
     )
 
 
@@ -52,50 +82,35 @@ def _cases(examples: list[Example], folds: Folds) -> Iterator[Case]:
     random = Random(0)
     for example in examples:
         weights = folds.held_out[example.fold]
-        mixes = [[example.page]]
-        if example.extractors:
-            mixes.append(random.sample(example.extractors, random.choice((1, len(example.extractors)))))
-        for documents in mixes:
-            yield Case(
-                example, select(documents, judge(documents, weights), weights), Verdict(example.verdict)
-            )
-        for page, verdict in () if example.is_written else derived_pages(example, random):
-            yield Case(example, select([page], judge([page], weights), weights), Verdict(verdict), True)
+        for documents, verdict, is_whole in _views(example, random):
+            selection = select(documents, judge(documents, weights), weights)
+            columns = verdict_columns(selection, weights)
+            if example.is_written and verdict is not Verdict.ARTICLE:
+                _fade_notices(columns, random)
+            has_gold = is_whole and "body" in example.row and not example.is_written
+            error = (error_columns(selection), _error(example, selection)) if has_gold else None
+            yield Case(example, verdict, columns, error)
 
 
-def _train_table(
-    name: str, cases: list[Case], weigh: Callable[[Scored], Floats], verdict: Verdict, folds: Folds
-) -> None:
-    rows = Rows()
-    for case in cases:
-        scored = (case.selection.page or case.selection).scored
-        bag = sparse.csr_matrix(weigh(scored).astype(np.float32)) @ bag_matrix(scored.texts.bag)
-        rows.add(bag, [case.verdict is verdict], [1.0], case.example.fold)
-    folds.fit_table(name, [sparse.vstack(rows.features, "csr")], rows, penalty=0.05)
+def _views(example: Example, random: Random) -> Iterator[tuple[list[Document], Verdict, bool]]:
+    """The page, some of its extractors' outputs, and pages cut from it."""
+    yield [example.page], Verdict(example.verdict), True
+    if extractors := example.extractors:
+        yield random.sample(extractors, random.choice((1, len(extractors)))), Verdict(example.verdict), True
+    for page, verdict in () if example.is_written else derived_pages(example, random):
+        yield [page], Verdict(verdict), False
 
 
-def _train_error(cases: list[Case], folds: Folds) -> None:
-    rows = Rows()
-    for case in cases:
-        rows.add(error_features(case.selection), [_error(case)], [1.0], case.example.fold)
-    width = rows.features[0].shape[1]
-    folds.fit_trees(
-        "error", rows, 120, num_leaves=4, learning_rate=0.04, min_data_in_leaf=40, lambda_l2=1,
-        feature_fraction=0.6, monotone_constraints=[1, 1, 1, 1, -1] + [0] * (width - 5),
-    )  # fmt: skip
-    expected = [
-        folds.held_out[case.example.fold].error.predict(features)[0]
-        for case, features in zip(cases, rows.features, strict=True)
-        if case.selection.page
-    ]
-    folds.save("unsure_above", np.quantile(expected, 1 - _UNSURE_SHARE))
+def _fade_notices(columns: Columns, random: Random) -> None:
+    """The word tables have read these very notices. One that is worded otherwise would score less."""
+    share = random.uniform(0.15, 1)
+    for name in ("wall", "wall_title", "paywall", "paywall_total"):
+        columns[name] = min(columns[name], columns[name] * share)
 
 
-def _error(case: Case) -> float:
+def _error(example: Example, selection: Selection) -> float:
     """One less the F1 of the kept letters."""
-    kept = Stream(
-        [" ".join(each.piece.text for each in case.selection.candidates if each.kept and each.is_prose)]
-    )
-    gold = Stream([case.example.row["body"]])
+    kept = Stream([" ".join(each.piece.text for each in selection.candidates if each.kept and each.is_prose)])
+    gold = Stream([example.row["body"]])
     common = min(gold.find_in(kept)[0][0] * gold.sizes[0], kept.sizes[0])
     return 1 - 2 * common / (gold.sizes[0] + kept.sizes[0])

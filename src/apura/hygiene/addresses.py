@@ -15,18 +15,22 @@ class Addresses:
         self.origin = ""
         for address in (url, base_href):
             if address and (base := self.link(address)).startswith(_WEB):
-                self._base = base
+                self._base = base.partition("#")[0]
                 self.origin = "/".join(base.partition("?")[0].partition("#")[0].split("/", 3)[:3])
 
     def link(self, href: str) -> str:
         """The absolute address, or nothing."""
-        # Most addresses take one of two short cuts, as urljoin would cost as much as the rest of the walk.
+        # Most addresses take a short cut, as urljoin would cost as much as the rest of the walk.
         if href.isprintable() and href[-1:] != " ":
             if href.startswith(_WEB):
                 return href
             if self.origin and href[:1] == "/" and href[1:2] != "/" and "/." not in href:
                 return self.origin + href
+            if self._base and href[:1] == "#":
+                return self._base + href
         href = href.strip()
+        if href.startswith(("data:", "javascript:")):
+            return ""
         try:
             joined = urlsplit(urljoin(self._base or ("https:" if href.startswith("//") else ""), href))
         except ValueError:

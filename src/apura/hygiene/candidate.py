@@ -24,6 +24,7 @@ class Reason(StrEnum):
 
 
 _KEEPING = frozenset((Reason.BODY, Reason.RESTORED, Reason.DECLARED_BODY, Reason.FIGURE))
+_FIGURES = (BlockKind.IMAGE, BlockKind.CAPTION)
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ class Candidate:
 
     @property
     def is_prose(self) -> bool:
-        return self.piece.kind not in (BlockKind.IMAGE, BlockKind.CAPTION)
+        return self.piece.kind not in _FIGURES
 
     def block(self, number: int) -> Block:
         piece = self.piece

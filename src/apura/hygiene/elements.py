@@ -1,30 +1,12 @@
 """What HTML and ARIA say each element is for."""
 
 from collections.abc import Mapping
-from enum import Enum, auto
 
 from apura.contracts.blocks import MarkKind
 from apura.hygiene.layout import Zone
 
 
-class Role(Enum):
-    INLINE = auto()
-    UNSEEN = auto()
-    BOX = auto()
-    MARK = auto()
-    BREAK = auto()
-    IMAGE = auto()
-    CONTROL = auto()
-    HEADING = auto()
-    CAPTION = auto()
-    CODE = auto()
-    QUOTE = auto()
-    LIST = auto()
-    ITEM = auto()
-    TABLE = auto()
-    ROW = auto()
-    CELL = auto()
-
+INLINE, UNSEEN, BOX = "inline", "unseen", "box"
 
 MARKS = {
     "a": MarkKind.LINK,
@@ -34,25 +16,26 @@ MARKS = {
 }
 
 _TAGS = {
-    Role.UNSEEN: "-comment script style template svg canvas iframe object embed audio video select datalist "
+    UNSEEN: "-comment script style template svg canvas iframe object embed audio video select datalist "
     "textarea input rt rp annotation annotation-xml title meta link source track noframes noembed map wbr",
-    Role.BOX: "address article aside center dd details dialog div dl dt fieldset figure footer form header "
+    BOX: "address article aside center dd details dialog div dl dt fieldset figure footer form header "
     "hgroup hr legend main nav p search section summary tbody tfoot thead",
-    Role.MARK: " ".join(MARKS),
-    Role.BREAK: "br",
-    Role.IMAGE: "img amp-img",
-    Role.CONTROL: "button label noscript",
-    Role.HEADING: "h1 h2 h3 h4 h5 h6",
-    Role.CAPTION: "figcaption caption",
-    Role.CODE: "pre",
-    Role.QUOTE: "blockquote",
-    Role.LIST: "ul ol menu",
-    Role.ITEM: "li",
-    Role.TABLE: "table",
-    Role.ROW: "tr",
-    Role.CELL: "td th",
+    "mark": " ".join(MARKS),
+    "break": "br",
+    "image": "img amp-img",
+    "control": "button label noscript",
+    "heading": "h1 h2 h3 h4 h5 h6",
+    "caption": "figcaption caption",
+    "code": "pre",
+    "quote": "blockquote",
+    "list": "ul ol menu",
+    "item": "li",
+    "table": "table",
+    "row": "tr",
+    "cell": "td th",
 }
 ROLES = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
+"""Any other tag is inline."""
 
 TAG_ZONES: dict[str, int] = {
     "article": Zone.ARTICLE,
@@ -89,27 +72,30 @@ _ARIA_ZONES: dict[str | None, int] = {
     "tooltip": Zone.HIDDEN,
 }
 _NAMES = ("id", "itemprop", "role", "data-testid", "data-component")
-_ZONING = frozenset(("role", "style", "hidden", "popover", "aria-hidden", "itemprop"))
-_TELLING = _ZONING.union(_NAMES)
+_TELLING = frozenset((*_NAMES, "style", "hidden", "popover", "aria-hidden"))
+_HIDDEN, _ARIA_HIDDEN, _ARTICLE_BODY = map(int, (Zone.HIDDEN, Zone.ARIA_HIDDEN, Zone.ARTICLE_BODY))
 
 
 def describe(attributes: Mapping[str, str | None]) -> tuple[str, int]:
     """An element's label, and the zones that its attributes put it in."""
-    label = attributes.get("class") or ""
-    if _TELLING.isdisjoint(attributes):
-        return label, 0
-    for name in _NAMES:
-        if value := attributes.get(name):
+    label, zone = attributes.get("class") or "", 0
+    for name in attributes:
+        if name not in _TELLING:
+            continue
+        value = attributes[name] or ""
+        if name in _NAMES:
             label = f"{label} {value}"
-    if _ZONING.isdisjoint(attributes):
-        return label, 0
-    zone = _ARIA_ZONES.get(attributes.get("role"), 0)
-    style = (attributes.get("style") or "").replace(" ", "").lower()
-    is_styled_away = "display:none" in style or "visibility:hidden" in style
-    if is_styled_away or "hidden" in attributes or "popover" in attributes:
-        zone |= Zone.HIDDEN
-    if attributes.get("aria-hidden") == "true":
-        zone |= Zone.ARIA_HIDDEN
-    if "articleBody" in (attributes.get("itemprop") or ""):
-        zone |= Zone.ARTICLE_BODY
+            if name == "role":
+                zone |= _ARIA_ZONES.get(value, 0)
+            elif name == "itemprop" and "articleBody" in value:
+                zone |= _ARTICLE_BODY
+        elif name == "aria-hidden":
+            zone |= _ARIA_HIDDEN * (value == "true")
+        elif name != "style" or _hides(value):
+            zone |= _HIDDEN
     return label, zone
+
+
+def _hides(style: str) -> bool:
+    style = style.replace(" ", "").lower()
+    return "display:none" in style or "visibility:hidden" in style

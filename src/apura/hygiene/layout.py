@@ -5,6 +5,10 @@ from enum import IntEnum
 
 from apura.contracts.blocks import BlockKind, Container, Mark
 
+Link = tuple[int, int, int]
+"""Its start and end in the text, and how far it leads."""
+SAME_PAGE, SAME_SITE, ELSEWHERE = range(3)
+
 
 class Zone(IntEnum):
     """Bits for what HTML and ARIA say about an element and all that it holds."""
@@ -46,10 +50,12 @@ class Piece:
     containers: tuple[Container, ...] = ()
     level: int = 0
     src: str = ""
-    link_chars: int = 0
-    """Counts links with no usable address too, which leave no mark."""
-    anchor_chars: int = 0
-    """Characters in links to this same page."""
+    links: tuple[Link, ...] = ()
+    """With those that have no usable address, and so leave no mark."""
+
+    @property
+    def link_chars(self) -> int:
+        return sum(end - start for start, end, _ in self.links)
 
 
 @dataclass(slots=True)

@@ -1,28 +1,32 @@
 """Gathers the text of one block as a browser shows it, with the offsets of its inline marks."""
 
+from collections.abc import Callable
+
 from apura.contracts.blocks import Mark, MarkKind
+from apura.hygiene.layout import Link
+
+_LINK = MarkKind.LINK
 
 
 class Line:
-    __slots__ = ("_open", "_waiting", "anchor_chars", "gap", "length", "link_chars", "marks", "parts")
+    __slots__ = ("_links", "_marks", "_open", "_starts", "gap", "length", "parts")
 
     def __init__(self) -> None:
-        self._open: dict[MarkKind, tuple[int, str, bool]] = {}
-        """Start, address and whether it points into this page. The start is -1 until a word comes."""
-        self._reset()
-
-    def _reset(self) -> None:
         self.parts: list[str] = []
-        self.marks: list[Mark] = []
-        self.length = self.link_chars = self.anchor_chars = 0
+        self.length = 0
         self.gap = ""
         """The white space that is owed before the next word."""
-        self._waiting = bool(self._open)
+        self._open: list[tuple[MarkKind, str, int]] = []
+        """Each open mark, outermost first, with its address and how far that leads."""
+        self._starts: list[int] = []
+        """Where those start that have a word in them yet."""
+        self._marks: list[Mark] = []
+        self._links: list[Link] = []
 
     @property
     def href(self) -> str:
         """The address of the open link."""
-        return self._open[MarkKind.LINK][1] if MarkKind.LINK in self._open else ""
+        return "".join([href for _, href, _ in self._open])
 
     def add(self, raw: str) -> None:
         """Text whose white space collapses."""
@@ -31,18 +35,15 @@ class Line:
             if raw:
                 self.space()
             return
-        if self.length and (gap := self.gap or (" " if raw[0] != words[0] else "")) != "\t" and gap:
-            self.parts.append(gap)
+        if self.length and self.gap != "\t" and (self.gap or raw[0] != words[0]):
+            self.parts.append(self.gap or " ")
             self.length += 1
         self.add_verbatim(words)
         self.gap = " " if raw[-1] != words[-1] else ""
 
     def add_verbatim(self, text: str) -> None:
-        if self._waiting:
-            self._waiting = False
-            for kind, (start, href, is_anchor) in self._open.items():
-                if start < 0:
-                    self._open[kind] = (self.length, href, is_anchor)
+        while len(self._starts) < len(self._open):
+            self._starts.append(self.length)
         self.parts.append(text)
         self.length += len(text)
 
@@ -54,34 +55,36 @@ class Line:
         self.length += tabs
         self.gap = "\t"
 
-    def open(self, kind: MarkKind, href: str = "", is_anchor: bool = False) -> bool:
-        """False if such a mark is open already: the outer one stands for both."""
-        if kind in self._open:
-            return False
-        self._open[kind] = (-1, href, is_anchor)
-        self._waiting = True
-        return True
+    def open(self, kind: MarkKind, href: str = "", reach: int = 0) -> Callable[[], None] | None:
+        """Returns what closes it, or None if such a mark is open already: the outer one stands for both."""
+        for other in self._open:
+            if other[0] is kind:
+                return None
+        self._open.append((kind, href, reach))
+        return self._close
 
-    def close(self, kind: MarkKind) -> None:
-        start, href, is_anchor = self._open.pop(kind)
-        if start < 0:
-            return
-        if kind is MarkKind.LINK:
-            self.link_chars += self.length - start
-            self.anchor_chars += (self.length - start) * is_anchor
-            if not href:
-                return
-        self.marks.append(Mark(kind, start, self.length, href))
+    def _close(self) -> None:
+        if len(self._starts) == len(self._open):
+            self._end_mark()
+        self._open.pop()
 
-    def take(self) -> tuple[str, tuple[Mark, ...], int, int]:
-        """The text, its marks, and its link and anchor characters. Open marks go on in the next block."""
-        for kind, (_, href, is_anchor) in list(self._open.items()):
-            self.close(kind)
-            self._open[kind] = (-1, href, is_anchor)
-        if len(self.marks) > 1:
-            self.marks.sort(key=lambda mark: (mark.start, -mark.end))
-        taken = "".join(self.parts), tuple(self.marks), self.link_chars, self.anchor_chars
-        self._reset()
+    def _end_mark(self) -> None:
+        start = self._starts.pop()
+        kind, href, reach = self._open[len(self._starts)]
+        if kind is _LINK:
+            self._links.append((start, self.length, reach))
+        if href or kind is not _LINK:
+            self._marks.append(Mark(kind, start, self.length, href))
+
+    def take(self) -> tuple[str, tuple[Mark, ...], tuple[Link, ...]]:
+        """The text, its marks and its links. Open marks go on in the next block."""
+        while self._starts:
+            self._end_mark()
+        if len(self._marks) > 1:
+            self._marks.sort(key=lambda mark: (mark.start, -mark.end))
+        taken = "".join(self.parts), tuple(self._marks), tuple(self._links)
+        self.parts, self._marks, self._links = [], [], []
+        self.length, self.gap = 0, ""
         return taken
 
 

@@ -10,7 +10,7 @@ from apura.contracts.blocks import BlockKind
 from apura.hygiene.candidate import Candidate, Reason
 from apura.hygiene.document import Document
 from apura.hygiene.model.agreement import Agreement
-from apura.hygiene.model.scoring import Scored
+from apura.hygiene.model.scoring import Scored, evened
 from apura.hygiene.model.text import Texts
 from apura.hygiene.model.weights import Weights
 from apura.hygiene.weave import weave
@@ -35,13 +35,13 @@ class Merge:
         self._agreement = Agreement(self.open, texts, selected)
         title = next(filter(None, (document.title for document in documents)), "")
         description = next(filter(None, (document.description for document in documents)), "")
-        self.texts = Texts([each.piece for each in self.open], title, description, documents[0].layout.origin)
+        self.texts = Texts([each.piece for each in self.open], title, description)
 
     def features(self, weights: Weights) -> NDArray[np.float32]:
         return self._agreement.features(self.texts, self.texts.word_scores(weights.words))
 
     def decide(self, weights: Weights) -> Scored:
-        scores = weights.merge.predict(self.features(weights)).astype(float)
+        scores = evened(self.texts, weights.merge.predict(self.features(weights)).astype(float))
         scored = Scored(self.texts, self.texts.word_scores(weights.words), scores)
         shares = self._agreement.shares
         for index, (candidate, kept) in enumerate(zip(self.open, scored.kept.tolist(), strict=True)):

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from apura.contracts.article import Source
 from apura.hygiene.candidate import Candidate, Reason
 from apura.hygiene.document import Document, read_declared_body
 from apura.hygiene.figures import with_figures
-from apura.hygiene.layout import Layout, Zone
+from apura.hygiene.layout import Zone
 from apura.hygiene.model.scoring import Scored, score_page
 from apura.hygiene.model.structure import Page
 from apura.hygiene.model.weights import Weights
@@ -24,20 +26,22 @@ class JudgedPage:
     candidates: list[Candidate]
     shown: float
     """The share of the body declared in JSON-LD that the page shows, or -1."""
+    is_declared: bool = False
+    """Whether that body stands in for the page's text."""
 
 
 def judge_page(document: Document, weights: Weights) -> JudgedPage:
     page = Page(document)
     scored = score_page(page, weights)
     layout = document.layout
-    decisions = zip(layout.pieces, scored.scores.round(3).tolist(), scored.kept.tolist(), strict=True)
-    texts = [
-        Candidate(piece, Source.PAGE, score, Reason.BODY if kept else _why_not(layout, index))
-        for index, (piece, score, kept) in enumerate(decisions)
-    ]
+    source, decisions = (
+        Source.PAGE,
+        zip(layout.pieces, scored.scores.round(3).tolist(), _reasons(page, scored), strict=True),
+    )
+    texts = [Candidate(piece, source, score, reason) for piece, score, reason in decisions]
     shown = float(document.declared.find_in(document.stream)[0][0]) if document.declared_body else -1.0
     if 0 <= shown < 0.1 and (declared := _declared_instead(document, scored)):
-        return JudgedPage(document, page, scored, _displaced(texts, declared, page.headline), shown)
+        return JudgedPage(document, page, scored, _displaced(texts, declared, page.headline), shown, True)
     return JudgedPage(document, page, scored, with_figures(layout, page, texts), shown)
 
 
@@ -46,15 +50,17 @@ def declared_candidates(document: Document) -> list[Candidate]:
     return [Candidate(piece, Source.PAGE, 1.0, Reason.DECLARED_BODY) for piece in pieces]
 
 
-def _why_not(layout: Layout, index: int) -> Reason:
-    """The model weighs everything at once. This names the plainest thing against the piece."""
-    piece = layout.pieces[index]
-    zones = layout.zones[piece.leaf]
-    if zones & _HIDDEN:
-        return Reason.HIDDEN
-    if zones & _NAVIGATION:
-        return Reason.NAVIGATION
-    return Reason.LINKS if 2 * piece.link_chars > len(piece.text) else Reason.BOILERPLATE
+def _reasons(page: Page, scored: Scored) -> list[Reason]:
+    """The model weighs everything at once. A dropped piece's reason is the plainest thing against it."""
+    tests = {
+        Reason.BODY: scored.kept,
+        Reason.HIDDEN: page.within(_HIDDEN),
+        Reason.NAVIGATION: page.within(_NAVIGATION),
+        Reason.LINKS: page.texts.linked > 0.5,
+        Reason.BOILERPLATE: np.ones(page.count),
+    }
+    reasons = list(tests)
+    return [reasons[first] for first in np.argmax(list(tests.values()), axis=0).tolist()]
 
 
 def _declared_instead(document: Document, scored: Scored) -> list[Candidate]:

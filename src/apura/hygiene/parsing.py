@@ -1,5 +1,8 @@
 """HTML to a tree, within the limits on size, elements and depth."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -40,10 +43,16 @@ def _tree(data: bytes) -> LexborHTMLParser:
 
 
 def _counted(tree: LexborHTMLParser) -> LexborHTMLParser:
-    for count, _ in enumerate(tree.root.traverse() if tree.root else ()):
-        if count == MAX_ELEMENTS and len(tree.css("*")) > MAX_ELEMENTS:  # The first count includes comments.
+    # The quick count includes comments.
+    if tree.root is not None and _exceeds(tree.root.traverse()):
+        elements = (node for node in tree.root.traverse() if node.is_element_node)
+        if _exceeds(elements):
             raise too_many_elements()
     return tree
+
+
+def _exceeds(nodes: Iterator[LexborNode]) -> bool:
+    return next(islice(nodes, MAX_ELEMENTS, None), None) is not None
 
 
 def _probe_prefixes(data: bytes) -> None:

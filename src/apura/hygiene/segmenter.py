@@ -1,23 +1,41 @@
-"""Splits a tree into pieces of text and images, in one walk with no recursion."""
+"""Splits a tree into pieces of text and images, in one walk with no recursion.
+
+This is hygiene's hot loop. It keeps to local names and module constants, as a look-up of an enum's member
+costs as much as reading a node.
+"""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from apura.contracts.blocks import BlockKind, Container, ContainerKind, MarkKind
 from apura.contracts.limits import MAX_DEPTH, MAX_ELEMENTS
 from apura.hygiene.addresses import Addresses
-from apura.hygiene.elements import MARKS, ROLES, TAG_ZONES, Role, describe
-from apura.hygiene.layout import Image, Layout, Piece, Zone
+from apura.hygiene.elements import BOX, INLINE, MARKS, ROLES, TAG_ZONES, UNSEEN, describe
+from apura.hygiene.layout import ELSEWHERE, SAME_PAGE, SAME_SITE, Image, Layout, Piece, Zone
 from apura.hygiene.line import Line
 from apura.hygiene.parsing import too_deep, too_many_elements
 from apura.hygiene.tables import Grid, grid_of, whole_number
 
 Attributes = Mapping[str, str | None]
 Closer = Callable[[], None] | None
+
+_CODE, _ROW, _HEADING, _CAPTION = BlockKind.CODE, BlockKind.ROW, BlockKind.HEADING, BlockKind.CAPTION
+_LINK, _HIDDEN = MarkKind.LINK, int(Zone.HIDDEN)
+_INVISIBLE = " \t\n\u200b\u200c\u200d\u2060\ufeff"
+_PHRASING = frozenset((INLINE, "mark", "control"))
 # Markdown readers stop at about this nesting, and text below it would be lost.
 _DEEPEST_CONTAINER = 8
+# <html> and <body> count too.
+_DEEPEST = MAX_DEPTH - 2
+
+
+def segment(tree: LexborHTMLParser, url: str | None) -> Layout:
+    bases = (node.attributes.get("href") for node in tree.tags("base"))
+    walk = _Walk(Addresses(url, next(filter(None, bases), None)))
+    if tree.body is not None:
+        walk.run(tree.body)
+    return walk.layout
 
 
 class _Numbering:
@@ -27,188 +45,192 @@ class _Numbering:
         self.kind, self.key, self.next = kind, key, start
 
 
-class _Box(NamedTuple):
-    """What the text directly inside an element becomes."""
-
-    element: int
-    kind: BlockKind = BlockKind.PARAGRAPH
-    level: int = 0
-    containers: tuple[Container, ...] = ()
-    numbering: _Numbering | None = None
-    grid: Grid | None = None
-
-
-def segment(tree: LexborHTMLParser, url: str | None) -> Layout:
-    base = tree.css_first("base[href]")
-    addresses = Addresses(url, base.attributes["href"] if base else None)
-    walk = _Walk(addresses)
-    if tree.body is not None:
-        walk.run(tree.body)
-    return walk.layout
-
-
 class _Walk:
+    """Each `_open_*` method starts an element of its role, and returns what to do at the element's end."""
+
     def __init__(self, addresses: Addresses) -> None:
         self.layout = Layout(addresses.origin, [], [], ["body"], [""], [0], [1], [0])
         self._addresses = addresses
         self._line = Line()
-        self._box = _Box(0)
-        self._outer: list[_Box] = []
         self._leaf = 0
+        # What text becomes at this point. Each box that opens saves it, and restores it when it closes.
+        self._element = 0
+        self._kind, self._level = BlockKind.PARAGRAPH, 0
+        self._containers: tuple[Container, ...] = ()
+        self._numbering: _Numbering | None = None
+        self._grid: Grid | None = None
+        self._is_flowing = True
+        """False in code and in a table's row, which no element inside them splits."""
+        self._saved: list[
+            tuple[int, BlockKind, int, tuple[Container, ...], _Numbering | None, Grid | None, bool]
+        ] = []
 
     def run(self, body: LexborNode) -> None:
-        """The hot loop of hygiene: it keeps to local names, and calls out only for elements that matter."""
         layout, line = self.layout, self._line
         tags, labels, parents, ends, zones = (
-            layout.tags, layout.labels, layout.parents, layout.ends, layout.zones
-        )  # fmt: skip
-        inline, unseen, hidden = Role.INLINE, Role.UNSEEN, int(Zone.HIDDEN)
+            layout.tags,
+            layout.labels,
+            layout.parents,
+            layout.ends,
+            layout.zones,
+        )
         stack: list[tuple[LexborNode, Closer]] = []
-        parent = 0
-        node = body.first_child
+        parent, count, node = 0, 1, body.first_child
         while node is not None or stack:
             if node is None:
                 node, close = stack.pop()
                 if close is not None:
                     close()
-                ends[parent] = len(tags)
-                parent = parents[parent]
+                ends[parent], parent = count, parents[parent]
             elif (tag := node.tag or "") == "-text":
                 text = node.text_content or ""
                 if line.length or not text.isspace():
-                    self._add_text(text, parent)
-            elif (role := ROLES.get(tag, inline)) is not unseen:
+                    self._leaf = self._leaf if line.length else parent
+                    line.add_verbatim(text) if self._kind is _CODE else line.add(text)
+            elif (role := ROLES.get(tag, INLINE)) is not UNSEEN and (
+                (child := node.first_child) or role is not INLINE
+            ):
                 attributes = node.attributes
                 label, zone = describe(attributes) if attributes else ("", 0)
-                if not (zone & hidden and line.length and role in (inline, Role.MARK, Role.CONTROL)):
-                    element = len(tags)
-                    if element > MAX_ELEMENTS or len(stack) >= MAX_DEPTH - 2:  # Less <html> and <body>.
-                        raise too_many_elements() if element > MAX_ELEMENTS else too_deep()
+                if not (zone & _HIDDEN and role in _PHRASING and self._is_in_sentence()):
+                    if count > MAX_ELEMENTS or len(stack) >= _DEEPEST:
+                        raise too_many_elements() if count > MAX_ELEMENTS else too_deep()
                     tags.append(tag)
                     labels.append(label)
                     parents.append(parent)
-                    ends.append(element + 1)
+                    ends.append(0)
                     zones.append(zones[parent] | zone | TAG_ZONES.get(tag, 0))
-                    close = None if role is inline else self._open(role, node, tag, attributes, element)
-                    stack.append((node, close))
-                    parent, node = element, node.first_child
+                    stack.append(
+                        (node, None if role is INLINE else self._open(role, node, tag, attributes, count))
+                    )
+                    parent, count, node = count, count + 1, child
                     continue
             node = node.next
         self._flush()
-        ends[0] = len(tags)
+        ends[0] = count
 
-    def _add_text(self, text: str, parent: int) -> None:
-        line = self._line
-        if not line.length:
-            self._leaf = parent
-        if self._box.kind is BlockKind.CODE:
-            line.add_verbatim(text)
-        else:
-            line.add(text)
+    def _is_in_sentence(self) -> bool:
+        return self._line.length > 0 or self.layout.tags[self._element] == "p"
 
     def _flush(self) -> None:
         if not self._line.length:
             return
-        text, marks, link_chars, anchor_chars = self._line.take()
-        element, kind, level, containers, _, grid = self._box
-        if kind is BlockKind.CODE:
+        text, marks, links = self._line.take()
+        kind, level = self._kind, self._level
+        if kind is _CODE:
             text, marks = text.rstrip().lstrip("\n"), ()
-        elif kind is BlockKind.ROW and grid is not None:
-            level = int(grid.all_headers)
-        if text.strip(" \t\n\u200b\u200c\u200d\u2060\ufeff"):
+        elif kind is _ROW and self._grid is not None:
+            level = int(self._grid.all_headers)
+        if text.strip(_INVISIBLE):
             self.layout.pieces.append(
-                Piece(kind, text, element, self._leaf, marks, containers, level, "", link_chars, anchor_chars)
+                Piece(kind, text, self._element, self._leaf, marks, self._containers, level, "", links)
             )
 
-    def _open(self, role: Role, node: LexborNode, tag: str, attributes: Attributes, element: int) -> Closer:
-        """Start an element, and return what to do at its end."""
-        line, box = self._line, self._box
-        if role is Role.MARK:
+    def _open(self, role: str, node: LexborNode, tag: str, attributes: Attributes, element: int) -> Closer:
+        if role == "mark":
             return self._open_mark(MARKS[tag], attributes)
-        if role is Role.IMAGE:
-            self._add_image(attributes, element)
-        elif box.kind is BlockKind.CODE:
-            if line.length and (role is Role.BREAK or not line.parts[-1].endswith("\n")):
-                line.add_verbatim("\n")
-        elif box.kind is BlockKind.ROW:
-            return self._open_in_row(role, tag, attributes, element)
-        elif role is Role.BREAK:
-            if line.gap == "\n" and box.kind is not BlockKind.HEADING:
-                self._flush()
-            line.gap = " " if box.kind is BlockKind.HEADING else "\n"
-        elif not (role is Role.CONTROL and self._is_mid_sentence(tag)):
-            self._flush()
-            self._outer.append(box)
-            self._box = (
-                _Box(element, *box[1:])
-                if role is Role.BOX
-                else self._inner(role, node, tag, attributes, element)
+        if role == "image":
+            return self._open_image(attributes, element)
+        if not self._is_flowing:
+            return (
+                self._open_in_row(role, tag, attributes, element)
+                if self._kind is _ROW
+                else self._open_in_code(role)
             )
-            return self._close_box
-        return None
-
-    def _is_mid_sentence(self, tag: str) -> bool:
-        """A button in running text holds a name or a term. Elsewhere it is a block of its own."""
-        return self.layout.tags[self._box.element] == "p" or (tag != "noscript" and self._line.length > 0)
+        if role == "break":
+            return self._open_break()
+        # A button in running text holds a name or a term. Elsewhere it is a block of its own.
+        if role == "control" and self._is_in_sentence():
+            return None
+        if self._line.length:
+            self._flush()
+        self._saved.append(
+            (self._element, self._kind, self._level, self._containers, self._numbering, self._grid, True)
+        )
+        self._element = element
+        if role is not BOX:
+            self._enter(role, node, tag, attributes)
+        return self._close_box
 
     def _close_box(self) -> None:
-        self._flush()
-        self._box = self._outer.pop()
+        if self._line.length:
+            self._flush()
+        (
+            self._element, self._kind, self._level, self._containers, self._numbering, self._grid,
+            self._is_flowing,
+        ) = self._saved.pop()  # fmt: skip
+
+    def _enter(self, role: str, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        """A box that changes what the text in it becomes."""
+        element, parents = self._element, self.layout.parents
+        if role == "item":
+            numbering = self._numbering or _Numbering(ContainerKind.BULLET, parents[element])
+            number = whole_number(attributes["value"]) if "value" in attributes else numbering.next
+            numbering.next = number + 1
+            self._nest(Container(numbering.kind, numbering.key, number))
+        elif role == "list":
+            style = ContainerKind.NUMBER if tag == "ol" else ContainerKind.BULLET
+            self._numbering = _Numbering(style, element, whole_number(attributes.get("start")) or 1)
+        elif role == "heading" and self._kind is not _CAPTION:
+            self._kind, self._level = _HEADING, int(tag[1])
+        elif role == "caption":
+            self._kind, self._level = _CAPTION, 0
+        elif role == "code":
+            self._kind, self._level, self._is_flowing = _CODE, 0, False
+        elif role == "quote":
+            self._nest(Container(ContainerKind.QUOTE, element))
+        elif role == "table":
+            self._grid = grid_of(node)
+        elif role == "row" and self._grid is not None:
+            self._grid.next_row()
+            self._kind, self._is_flowing = _ROW, False
+            self._containers += (Container(ContainerKind.TABLE, parents[parents[element]]),)
+
+    def _nest(self, container: Container) -> None:
+        if len(self._containers) < _DEEPEST_CONTAINER:
+            self._containers += (container,)
 
     def _open_mark(self, kind: MarkKind, attributes: Attributes) -> Closer:
-        line = self._line
-        if kind is not MarkKind.LINK:
-            opened = line.open(kind)
-        elif (href := attributes.get("href")) is None:
-            opened = False
-        else:
-            is_anchor = href[:1] in ("#", "")
-            opened = line.open(kind, self._addresses.link(href) if len(href) > is_anchor else "", is_anchor)
-        return (lambda: line.close(kind)) if opened else None
+        if kind is not _LINK:
+            return self._line.open(kind)
+        if (href := attributes.get("href")) is None:
+            return None
+        if href[:1] in ("#", ""):
+            return self._line.open(kind, self._addresses.link(href) if href[1:] else "", SAME_PAGE)
+        address, origin = self._addresses.link(href), self.layout.origin
+        is_near = not address or (origin and address.startswith(origin))
+        return self._line.open(kind, address, SAME_SITE if is_near else ELSEWHERE)
 
-    def _open_in_row(self, role: Role, tag: str, attributes: Attributes, element: int) -> Closer:
-        grid = self._box.grid
-        if role is Role.CELL and grid is not None:
+    def _open_break(self) -> Closer:
+        """Two in a row end a paragraph."""
+        if self._kind is _HEADING:
+            self._line.space()
+            return None
+        if self._line.gap == "\n":
+            self._flush()
+        self._line.gap = "\n"
+        return None
+
+    def _open_in_code(self, role: str) -> Closer:
+        line = self._line
+        if line.length and (role == "break" or not line.parts[-1].endswith("\n")):
+            line.add_verbatim("\n")
+        return None
+
+    def _open_in_row(self, role: str, tag: str, attributes: Attributes, element: int) -> Closer:
+        if role == "cell" and self._grid is not None:
             self._leaf = self._leaf if self._line.length else element
-            self._line.next_cell(grid.next_cell(tag, attributes))
+            self._line.next_cell(self._grid.next_cell(tag, attributes))
             return None
         self._line.space()
         return self._line.space
 
-    def _inner(self, role: Role, node: LexborNode, tag: str, attributes: Attributes, element: int) -> _Box:
-        _, kind, level, containers, numbering, grid = self._box
-        container = None
-        if role is Role.ITEM:
-            numbering = numbering or _Numbering(ContainerKind.BULLET, self.layout.parents[element])
-            number = whole_number(attributes.get("value")) or numbering.next
-            container, numbering.next = Container(numbering.kind, numbering.key, number), number + 1
-        elif role is Role.LIST:
-            style = ContainerKind.NUMBER if tag == "ol" else ContainerKind.BULLET
-            numbering = _Numbering(style, element, whole_number(attributes.get("start")) or 1)
-        elif role is Role.HEADING and kind is not BlockKind.CAPTION:
-            kind, level = BlockKind.HEADING, int(tag[1])
-        elif role is Role.CAPTION:
-            kind, level = BlockKind.CAPTION, 0
-        elif role is Role.CODE:
-            kind, level = BlockKind.CODE, 0
-        elif role is Role.QUOTE:
-            container = Container(ContainerKind.QUOTE, element)
-        elif role is Role.TABLE:
-            grid = grid_of(node)
-        elif role is Role.ROW and grid is not None:
-            grid.next_row()
-            table = Container(ContainerKind.TABLE, self.layout.parents[self.layout.parents[element]])
-            kind, containers = BlockKind.ROW, (*containers, table)
-        if container is not None and len(containers) < _DEEPEST_CONTAINER:
-            containers = (*containers, container)
-        return _Box(element, kind, level, containers, numbering, grid)
-
-    def _add_image(self, attributes: Attributes, element: int) -> None:
-        box, line = self._box, self._line
-        if box.kind is BlockKind.ROW or not (src := self._addresses.image(attributes)):
-            return
-        alt = " ".join((attributes.get("alt") or "").split())
-        piece = Piece(BlockKind.IMAGE, alt, box.element, element, (), box.containers, src=src)
-        sizes = [size for name in ("width", "height") if (size := whole_number(attributes.get(name)))]
-        position = len(self.layout.pieces) + bool(line.length)
-        self.layout.images.append(Image(piece, position, line.href, min(sizes, default=0)))
+    def _open_image(self, attributes: Attributes, element: int) -> Closer:
+        if self._kind is not _ROW and (src := self._addresses.image(attributes)):
+            alt = " ".join((attributes.get("alt") or "").split())
+            piece = Piece(BlockKind.IMAGE, alt, self._element, element, (), self._containers, src=src)
+            width, height = whole_number(attributes.get("width")), whole_number(attributes.get("height"))
+            position = len(self.layout.pieces) + bool(self._line.length)
+            size = min(width or height, height or width)
+            self.layout.images.append(Image(piece, position, self._line.href, size))
+        return None

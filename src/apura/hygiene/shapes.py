@@ -25,7 +25,7 @@ def body_html(source: Source, output: Output) -> str:
         if is_html and not body:
             body, is_html = first_string(output, "textContent"), False
     else:
-        body = output or ""
+        body = "" if output in (None, "null") else output  # A failure's None, once written as JSON.
     check_size(len(body), MAX_PAGE_BYTES, f"the output of {source}")
     if is_html:
         return body

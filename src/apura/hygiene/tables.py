@@ -62,5 +62,7 @@ def _holds_page_parts(table: LexborNode) -> bool:
 
 def whole_number(value: str | None) -> int:
     """An attribute such as `colspan` or `width`; 0 when it is not a number."""
-    digits = (value or "").strip().removesuffix("px")
+    if not value:
+        return 0
+    digits = value.strip().removesuffix("px")
     return int(digits[:9]) if digits.isdecimal() else 0

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from apura.contracts.blocks import Verdict
-from apura.hygiene.model.summary import error_features, verdict_features
+from apura.hygiene.model.columns import matrix
+from apura.hygiene.model.summary import error_columns, verdict_columns
 from apura.hygiene.model.weights import Weights
 from apura.hygiene.selection import Selection
 
@@ -19,12 +20,16 @@ class Assessment(NamedTuple):
 
 
 def assess(selection: Selection, weights: Weights) -> Assessment:
-    whole, partial, rejected = weights.verdict.predict(verdict_features(selection, weights))[0].tolist()
+    if selection.page and selection.page.is_declared:
+        # The models would judge the empty shell, not the text that it declares.
+        return Assessment(Verdict.ARTICLE, _SURE, False)
+    features = matrix(verdict_columns(selection, weights), 1)
+    rejected = float(weights.rejection.predict(features)[0])
     if rejected > _REJECT:
         return Assessment(Verdict.NOT_ARTICLE, round(rejected, 4), rejected < _SURE)
-    error = min(max(float(weights.error.predict(error_features(selection))[0]), 0.0), 1.0)
+    error = float(weights.error.predict(matrix(error_columns(selection), 1))[0])
     return Assessment(
-        Verdict.PARTIAL if partial > whole else Verdict.ARTICLE,
+        Verdict.PARTIAL if weights.teaser.predict(features)[0] > 0.5 else Verdict.ARTICLE,
         round((1 - error) * (1 - rejected), 4),
         error > weights.unsure_above or 1 - rejected < _SURE,
     )

@@ -10,11 +10,18 @@ from apura.hygiene.letters import Flags, Floats, Ints
 Columns = dict[str, Any]
 """Each is an array with a value for each block, or one number for them all."""
 
+# Some gold texts are cut short. Uncapped, these would teach that a long article ends after so many words.
+_CAPS = {
+    **dict.fromkeys(("after_headline", "since_heading", "until_heading", "from_start", "from_end"), 30),
+    **dict.fromkeys(("prose_after_headline", "body_before", "body_after", "section_size"), 4_000),
+    **dict.fromkeys(("page_prose", "body"), 12_000),
+}
+
 
 def matrix(columns: Columns, length: int) -> NDArray[np.float32]:
     table = np.empty((len(columns), length), np.float32)
-    for row, values in zip(table, columns.values(), strict=True):
-        row[:] = values
+    for row, (name, values) in enumerate(columns.items()):
+        table[row] = np.minimum(values, _CAPS[name]) if name in _CAPS else values
     return table.T
 
 

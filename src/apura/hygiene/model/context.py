@@ -56,6 +56,7 @@ def context_columns(page: Page, scores: Floats, words: Floats, labels: Floats) -
         **sequence_columns(page.texts, scores, words),
         **_group_scores(page, scores),
         **_main_container(page, scores, labels),
+        **_own_story(page, scores),
     }
 
 
@@ -71,6 +72,19 @@ def _group_scores(page: Page, scores: Floats) -> Columns:
         own = group_sums(group, mass)
         columns[f"{name}_score"] = own / group_sums(group, sizes)
         columns[f"{name}_body"] = own / total
+    return columns
+
+
+def _own_story(page: Page, scores: Floats) -> Columns:
+    """The smallest element with the headline and some body. A longer text outside it is often another's."""
+    outline = page.outline
+    held = outline.totals(scores * page.texts.sizes)
+    holders = outline.holds(outline.elements[page.headline])
+    columns: Columns = {}
+    for size in (250, 1000):
+        story = np.flatnonzero(holders & (held >= min(size, held[0])))[-1]
+        is_inside = (outline.elements >= story) & (outline.elements < outline.ends[story])
+        columns |= {f"in_story_{size}": is_inside, f"story_{size}_share": held[story] / (held[0] + 1)}
     return columns
 
 

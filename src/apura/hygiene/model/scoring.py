@@ -1,19 +1,19 @@
 """Two passes over a page's blocks: each on its own, then each among what the first pass found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apura.hygiene.letters import Flags, Floats
-from apura.hygiene.model.columns import matrix
+from apura.hygiene.model.columns import group_sums, matrix
 from apura.hygiene.model.context import context_columns
 from apura.hygiene.model.structure import Page, lexical_columns, structure_columns
 from apura.hygiene.model.text import Texts
 from apura.hygiene.model.weights import Weights
 
 _PLAUSIBLE = 0.01
-_KEEP = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,21 @@ class Scored:
     """How much each block's words are like an article's, as log odds."""
     scores: Floats
 
-    @property
+    @cached_property
     def kept(self) -> Flags:
-        """Where nothing is likely, the likeliest is kept: it is the verdict that rejects a page."""
-        kept: Flags = self.scores >= min(_KEEP, 0.6 * self.scores.max())
+        """The likeliest blocks, down to where the expected F1 peaks. Only the verdict rejects a whole page."""
+        order = np.argsort(-self.scores, kind="stable")
+        scores, sizes = self.scores[order], self.texts.sizes[order]
+        found = np.cumsum(scores * sizes)
+        kept: Flags = self.scores >= scores[np.argmax(found / (np.cumsum(sizes) + found[-1]))]
         return kept
+
+
+def evened(texts: Texts, scores: Floats) -> Floats:
+    """A table stands or falls whole. The items of a list lean on each other."""
+    units = 2 * texts.units + texts.is_row
+    means = group_sums(units, scores * texts.sizes) / group_sums(units, texts.sizes)
+    return np.where(texts.is_row, means, (scores + means) / 2)
 
 
 def plausible(scores: Floats) -> Flags:
@@ -57,4 +67,4 @@ def score_page(page: Page, weights: Weights) -> Scored:
     passes = Passes(page, weights)
     scores = weights.first_pass.predict(passes.first).astype(float)
     scores[plausible(scores)] = weights.second_pass.predict(passes.second(scores))
-    return Scored(page.texts, passes.words, scores)
+    return Scored(page.texts, passes.words, evened(page.texts, scores))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from apura.hygiene.document import Document
+from apura.hygiene.jsonld import types_of
 from apura.hygiene.layout import Zone
 from apura.hygiene.letters import Floats, Ints
 from apura.hygiene.model.columns import Columns, group_sums, shifted, windows
@@ -19,7 +20,7 @@ class Page:
 
     def __init__(self, document: Document) -> None:
         layout = document.layout
-        self.texts = Texts(layout.pieces, document.title, document.description, layout.origin)
+        self.texts = Texts(layout.pieces, document.title, document.description)
         self.outline = outline = Outline(layout)
         self.count = len(layout.pieces)
         self.zones: Ints = np.array(layout.zones)
@@ -28,7 +29,7 @@ class Page:
         self.bag = label_bag(names)
         self._tags = np.array([_TAG_CODES.get(name.partition(" ")[0], len(_TAG_CODES)) for name in names])
         self.is_story = np.array([name.startswith("article ") for name in names])[self.names]
-        self.paths = self._paths(np.random.default_rng(0).integers(1, 1 << 30, len(names))[self.names])
+        self.paths = self._paths((self.names + 1) ** 3 * 0x9E3779B1 % 1_000_000_007)
         """Blocks with equal tags and labels from the body down have the same number."""
         self.tag_paths = self._paths(1 << 3 * self._tags[self.names])
         places = [image.piece.leaf + 1 for image in layout.images]
@@ -40,6 +41,7 @@ class Page:
         self.declared: Floats = np.full(self.count, -1.0)
         if document.declared_body:
             self.declared = document.stream.find_in(document.declared)[0]
+        self.is_live = any("liveblogposting" in types_of(node) for node in document.jsonld)
         texts = self.texts
         rank = texts.like_title + 0.45 * (texts.levels == 1) + 0.1 * texts.is_heading - 0.2 * texts.linked
         self.headline = int(np.argmax(rank - 0.3 * self.within(Zone.HIDDEN | Zone.NAVIGATION)))
@@ -75,6 +77,7 @@ def structure_columns(page: Page) -> Columns:
         **{f"zone_{zone.name}": zones & zone.value for zone in Zone},
         **_place(page, prose),
         **_groups(page, prose),
+        **_repetition(page),
         **_surroundings(page, prose),
     }
 
@@ -95,6 +98,7 @@ def _place(page: Page, prose: Floats) -> Columns:
         "elements_inside": outline.ends[outline.elements] - outline.elements,
         "prose_before": (running - prose) / total,
         "page_prose": total,
+        "page_is_live": page.is_live,
         "declared": page.declared,
         "page_has_article": present & Zone.ARTICLE.value,
         "page_has_body": present & Zone.ARTICLE_BODY.value,
@@ -130,6 +134,22 @@ def _groups(page: Page, prose: Floats) -> Columns:
             f"{name}_sentences": group_sums(group, texts.ends_sentence) / count,
         }
     return columns
+
+
+def _repetition(page: Page) -> Columns:
+    """Comments, teasers and a live blog's entries are many small boxes of one shape."""
+    outline, texts = page.outline, page.texts
+    group = outline.groups[0]
+    is_first = np.zeros(page.count)
+    is_first[np.unique(group * page.count + page.paths, return_index=True)[1]] = 1
+    times = outline.totals(page.within(Zone.TIME))
+    teasers = outline.totals(texts.is_heading * texts.linked)
+    return {
+        "path_boxes": group_sums(page.paths, is_first),
+        "group0_times": times[group] / (outline.counts[group] + 1),
+        "group1_times": times[outline.groups[1]] / (outline.counts[outline.groups[1]] + 1),
+        "group0_teasers": teasers[group] / (outline.counts[group] + 1),
+    }
 
 
 def _surroundings(page: Page, prose: Floats) -> Columns:

@@ -1,116 +1,117 @@
 """Features of a whole page, for its verdict and for the error to expect of its blocks."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from apura.contracts.blocks import BlockKind
-from apura.hygiene.candidate import Reason
 from apura.hygiene.jsonld import as_list, types_of
 from apura.hygiene.layout import Zone
-from apura.hygiene.letters import Floats
-from apura.hygiene.model.scoring import Scored
+from apura.hygiene.model.columns import Columns
 from apura.hygiene.model.weights import Weights
 from apura.hygiene.page import JudgedPage
 from apura.hygiene.selection import Selection
 
-_NOTICE_BLOCKS = 6
-_PAGE_FEATURES = 14
+# How far from the body's last block a notice may stand.
+_NEAR = 6
+_DECLARED = ("locked", "shown", "typed_article", "og_article", "dated", "noindex")
+_SHAPE = (
+    "headline_rank",
+    "headline_level",
+    "headline_size",
+    "headline_in_article",
+    "teasers",
+    "linked_headings",
+)
+_SETTING = ("in_dialog", "controls_after", "boxes", "density", "share_of_page")
 
 
-def wall_rows(scored: Scored) -> Floats:
-    """The weight of each row of the word bag in the question "is this a wall?": the body and the title."""
-    rows = np.concatenate((scored.kept * np.sqrt(scored.texts.sizes), [0, 0]))
-    rows /= rows.sum()
-    rows[-2] = 0.5
-    return rows
-
-
-def paywall_rows(scored: Scored) -> Floats:
-    """The same for "is it cut short?": the body's last block, and what follows it."""
-    last = int(np.flatnonzero(scored.kept)[-1])
-    rows = np.zeros(scored.texts.count + 2)
-    rows[last : min(last + _NOTICE_BLOCKS, scored.texts.count)] = 0.5
-    return rows
-
-
-def verdict_features(selection: Selection, weights: Weights) -> NDArray[np.float32]:
-    scored = selection.page.scored if selection.page else selection.scored
+def verdict_columns(selection: Selection, weights: Weights) -> Columns:
+    page = selection.page
+    scored = page.scored if page else selection.scored
     texts, kept = scored.texts, scored.kept
-    sizes = texts.sizes * kept
-    size = sizes.sum()
+    shares = texts.sizes * kept / (texts.sizes @ kept)
     last = np.flatnonzero(kept)[-1]
-    body = [each for each in selection.candidates if each.kept and each.is_prose]
-    declared = sum(each.reason is Reason.DECLARED_BODY for each in body)
-    values = [
-        sum(len(each.piece.text.encode()) for each in body),
-        len(body),
-        declared,
-        sum(each.piece.kind is BlockKind.HEADING for each in body) / max(len(body), 1),
-        scored.scores.max(),
-        scored.scores @ sizes / size,
-        scored.words @ sizes / size,
-        sizes.max(),
-        texts.linked @ sizes / size,
-        texts.ends_sentence @ sizes / size,
-        texts.columns["last"][last],
-        texts.columns["in_title"] @ sizes / size,
-        wall_rows(scored) @ texts.bag.scores(weights.wall_words),
-        paywall_rows(scored) @ texts.bag.scores(weights.paywall_words),
-        *(_page_features(selection.page) if selection.page else [-1] * _PAGE_FEATURES),
-    ]
-    return np.array([values], np.float32)
+    walls = texts.bag.scores(weights.wall_words)
+    paywalls = texts.word_scores(weights.paywall_words)[max(last - 2, 0) : last + _NEAR]
+    values = (*_declared(page), *_shape(page), *_setting(page)) if page else ()
+    names = (*_DECLARED, *_SHAPE, *_SETTING)
+    return {
+        "size": texts.sizes @ kept,
+        "blocks": kept.sum(),
+        "headings": texts.is_heading[kept].mean(),
+        "best_score": scored.scores.max(),
+        "score": scored.scores @ shares,
+        "words": scored.words @ shares,
+        "longest": texts.sizes[kept].max(),
+        "linked": texts.linked @ shares,
+        "sentences": texts.ends_sentence @ shares,
+        "last": texts.columns["last"][last],
+        "in_title": texts.columns["in_title"] @ shares,
+        "wall": walls[: texts.count] @ shares,
+        "wall_title": walls[texts.count],
+        "paywall": paywalls.max(),
+        "paywall_total": paywalls.clip(min=0).sum(),
+        **dict(zip(names, values or [-1] * len(names), strict=True)),
+    }
 
 
-def _page_features(judged: JudgedPage) -> list[float]:
-    page, document, kept = judged.page, judged.document, judged.scored.kept
-    texts, meta = page.texts, document.meta
-    sizes = texts.sizes * kept
-    types = [name for node in document.jsonld for name in types_of(node)]
-    places = np.flatnonzero(kept)
-    span = slice(places[0], places[-1] + 1)
-    return [
-        page.headline_rank,
-        texts.levels[page.headline],
-        is_locked(judged),
+def _declared(judged: JudgedPage) -> tuple[float, ...]:
+    document, meta = judged.document, judged.document.meta
+    nodes = [part for node in document.jsonld for part in (node, *as_list(node.get("hasPart")))]
+    free = (node.get("isAccessibleForFree") for node in nodes if isinstance(node, dict))
+    return (
+        any(str(value).lower().endswith("false") for value in free)
+        or meta.get("article:content_tier") == "locked",
         judged.shown,
-        any(name.endswith(("article", "posting")) for name in types),
+        any(name.endswith(("article", "posting")) for node in document.jsonld for name in types_of(node)),
         {"article": 1, None: 0}.get(meta.get("og:type"), -1),
         "article:published_time" in meta,
         "noindex" in meta.get("robots", "").lower(),
-        page.within(Zone.DIALOG | Zone.FORM | Zone.NOSCRIPT) @ sizes / sizes.sum(),
-        page.within(Zone.CONTROL | Zone.FORM)[places[-1] : places[-1] + _NOTICE_BLOCKS].sum(),
-        len(np.unique(page.outline.groups[0][kept])) / len(places),
-        sizes.sum() / texts.sizes[span].sum(),
-        (texts.is_heading & (texts.linked > 0.5))[span].sum() / len(places),
-        sizes.sum() / (texts.plain.sum() + 1),
-    ]
+    )
 
 
-def is_locked(judged: JudgedPage) -> bool:
-    """Whether the page says that it is for subscribers. Many that say so show the whole text anyway."""
-    nodes = [part for node in judged.document.jsonld for part in (node, *as_list(node.get("hasPart")))]
-    values = (node.get("isAccessibleForFree") for node in nodes if isinstance(node, dict))
-    is_unfree = any(str(value).lower().endswith("false") for value in values)
-    return is_unfree or judged.document.meta.get("article:content_tier") == "locked"
+def _shape(judged: JudgedPage) -> tuple[float, ...]:
+    """A section front has a short headline, and texts that each stand under a linked one."""
+    page, kept = judged.page, judged.scored.kept
+    texts, outline, places = page.texts, page.outline, np.flatnonzero(kept)
+    linked = texts.is_heading * texts.linked
+    teasers = (outline.totals(linked) / (outline.counts + 1))[outline.groups[0]]
+    return (
+        page.headline_rank,
+        texts.levels[page.headline],
+        texts.sizes[page.headline],
+        page.within(Zone.ARTICLE)[page.headline],
+        np.average(teasers[kept], weights=texts.sizes[kept]),
+        linked[max(places[0] - 2, 0) : places[-1] + 1].sum() / len(places),
+    )
 
 
-def error_features(selection: Selection) -> NDArray[np.float32]:
+def _setting(judged: JudgedPage) -> tuple[float, ...]:
+    page, kept = judged.page, judged.scored.kept
+    texts, places = page.texts, np.flatnonzero(kept)
+    size = texts.sizes @ kept
+    return (
+        page.within(Zone.DIALOG | Zone.FORM | Zone.NOSCRIPT) * kept @ texts.sizes / size,
+        page.within(Zone.CONTROL | Zone.FORM)[places[-1] : places[-1] + _NEAR].sum(),
+        len(set(page.outline.groups[0][kept].tolist())) / len(places),
+        size / texts.sizes[places[0] : places[-1] + 1].sum(),
+        size / (texts.plain.sum() + 1),
+    )
+
+
+def error_columns(selection: Selection) -> Columns:
     scored = selection.scored
     scores, sizes, kept = scored.scores, scored.texts.sizes, scored.kept
-    size = sizes @ kept
+    size, places = sizes @ kept, np.flatnonzero(kept)
     extra, missed = (1 - scores) * kept @ sizes / size, scores * ~kept @ sizes / size
-    places = np.flatnonzero(kept)
-    values = [
-        extra + missed,
-        extra,
-        missed,
-        (np.abs(scores - 0.5) < 0.3) @ sizes / size,
-        scores.max(),
-        size,
-        size / len(places),
-        (sizes < 80) * kept @ sizes / size,
-        size / sizes[places[0] : places[-1] + 1].sum(),
-        scored.texts.plain @ ~kept / size,
-        selection.page is not None,
-    ]
-    return np.array([values], np.float32)
+    return {
+        "expected": extra + missed,
+        "extra": extra,
+        "missed": missed,
+        "undecided": (np.abs(scores - 0.5) < 0.3) @ sizes / size,
+        "best_score": scores.max(),
+        "size": size,
+        "block_size": size / len(places),
+        "short": (sizes < 80) * kept @ sizes / size,
+        "density": size / sizes[places[0] : places[-1] + 1].sum(),
+        "dropped": scored.texts.plain @ ~kept / size,
+        "has_page": selection.page is not None,
+    }

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apura.contracts.blocks import BlockKind, MarkKind
-from apura.hygiene.layout import Piece
+from apura.hygiene.layout import SAME_PAGE, SAME_SITE, Piece
 from apura.hygiene.letters import Char, Floats, Hashes, read_letters
 from apura.hygiene.model.columns import Columns
 from apura.hygiene.model.tokens import word_bag
 
 _KINDS = {kind: code for code, kind in enumerate(BlockKind)}
+_STRONG, _EMPHASIS = MarkKind.STRONG, MarkKind.EMPHASIS
 # An ideograph says about as much as this many letters more.
 _WIDE_EXTRA = 1.5
 
@@ -20,7 +21,7 @@ _WIDE_EXTRA = 1.5
 class Texts:
     """Pieces, measured once, beside the title and the description that they are compared with."""
 
-    def __init__(self, pieces: Sequence[Piece], title: str, description: str, origin: str) -> None:
+    def __init__(self, pieces: Sequence[Piece], title: str, description: str) -> None:
         self.count = count = len(pieces)
         texts = [piece.text for piece in pieces]
         letters = read_letters([*texts, title, description])
@@ -30,12 +31,18 @@ class Texts:
         self._words, self._owners = letters.words[:mine], letters.owners[:mine]
         self._word_counts = np.bincount(self._owners, minlength=count)
         repeats = Counter(texts)
-        measures = np.array([_measure(piece, origin) for piece in pieces], float).T
+        measures = np.array([_measure(piece) for piece in pieces], float).T
         length, kind, level, links, anchors, lines, *marked = measures
         shares = letters.counts[:count] / letters.counts[:count].sum(axis=1, keepdims=True)
         self.sizes: Floats = length * (1 + _WIDE_EXTRA * shares[:, Char.WIDE])
         self.linked: Floats = np.minimum(links / length, 1)
         self.plain: Floats = self.sizes * (1 - self.linked)
+        outermost = [
+            piece.containers[0].key if piece.containers else -1 - n for n, piece in enumerate(pieces)
+        ]
+        self.units = np.cumsum(np.diff(outermost, prepend=0) != 0)
+        """The pieces of one list, quotation or table share a number."""
+        self.is_row = kind == _KINDS[BlockKind.ROW]
         self.is_heading = kind == _KINDS[BlockKind.HEADING]
         self.levels = np.where(self.is_heading, level, 0)
         last = letters.last[:count]
@@ -91,20 +98,21 @@ class Texts:
 _MARKED = ("strong", "emphasis", "inner_links", "before_link", "after_link")
 
 
-def _measure(piece: Piece, origin: str) -> tuple[int, ...]:
-    length = len(piece.text)
-    strong = emphasis = inner = 0
-    before = after = length
+def _measure(piece: Piece) -> tuple[int, ...]:
+    text, links = piece.text, piece.links
+    length = before = after = len(text)
+    strong = emphasis = 0
+    reaches = [0, 0, 0]
     for mark in piece.marks:
-        if mark.kind is MarkKind.LINK:
-            before, after = min(before, mark.start), length - mark.end
-            if origin and mark.href.startswith(origin):
-                inner += mark.end - mark.start
-        elif mark.kind is MarkKind.STRONG:
+        if mark.kind is _STRONG:
             strong += mark.end - mark.start
-        elif mark.kind is MarkKind.EMPHASIS:
+        elif mark.kind is _EMPHASIS:
             emphasis += mark.end - mark.start
+    if links:
+        before, after = links[0][0], length - links[-1][1]
+        for start, end, reach in links:
+            reaches[reach] += end - start
     return (
-        length, _KINDS[piece.kind], piece.level, piece.link_chars, piece.anchor_chars, piece.text.count("\n"),
-        strong, emphasis, inner, before, after,
+        length, _KINDS[piece.kind], piece.level, sum(reaches), reaches[SAME_PAGE], text.count("\n"),
+        strong, emphasis, reaches[SAME_SITE], before, after,
     )  # fmt: skip

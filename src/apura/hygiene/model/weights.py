@@ -15,7 +15,8 @@ class Weights:
         self.first_pass = Trees(folder / "first_pass.onnx")
         self.second_pass = Trees(folder / "second_pass.onnx")
         self.merge = Trees(folder / "merge.onnx")
-        self.verdict = Trees(folder / "verdict.onnx")
+        self.rejection = Trees(folder / "rejection.onnx")
+        self.teaser = Trees(folder / "teaser.onnx")
         self.error = Trees(folder / "error.onnx")
 
     @cached_property

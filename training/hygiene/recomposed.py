@@ -1,0 +1,318 @@
+"""Real texts set in small pages whose class names say nothing, around one trap each.
+
+Real sites name their parts, and the trees would lean on those names. These pages teach the shapes alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from html import unescape
+from random import Random
+from string import ascii_lowercase
+
+from training.hygiene.corpus import RECOMPOSED
+from training.hygiene.gold import Row
+from training.hygiene.stock import Notice, Stock, read_notices
+
+TRAPS = (
+    "plain", "plain", "lead_apart", "ad_split", "ad_split", "second_story", "second_story", "comments",
+    "comments", "live", "live", "inserts", "inserts", "table", "box_after", "dialog", "paywall", "paywall",
+    "listing", "listing", "wall", "wall", "wall", "long",
+)  # fmt: skip
+_VERDICTS = {"listing": "not_article", "wall": "not_article", "paywall": "partial"}
+# The model-written portals are few, and in our first users' languages.
+_PAGES_A_WRITTEN_STORY = 2
+
+
+def recomposed_pages(all_stocks: list[Stock], traps: tuple[str, ...] = TRAPS, seed: int = 0) -> Iterator[Row]:
+    notices = read_notices()
+    shelves = defaultdict(list)
+    for stock in all_stocks:
+        shelves[stock.shelf].append(stock)
+    for (lang, _), stocks in shelves.items():
+        for stock in stocks if len(stocks) > 2 else ():
+            others = [other for other in stocks if other.title != stock.title]
+            for copy in range(_PAGES_A_WRITTEN_STORY if stock.example.is_written else 1):
+                random = Random(f"{stock.example.row['id']} {copy + seed * _PAGES_A_WRITTEN_STORY}")
+                trap = random.choice(traps)
+                own = notices.get((trap, lang), [])
+                if others and (own or trap not in ("wall", "paywall")):
+                    yield _Page(random, stock, others, own).row(trap)
+
+
+class _Page:
+    def __init__(self, random: Random, stock: Stock, others: list[Stock], notices: list[Notice]) -> None:
+        self._random, self._stock, self._others, self._notices = random, stock, others, notices
+        self._names: dict[str, str] = {}
+        self._gold: list[str] = []
+        self._head = ""
+        self._title = stock.title
+        self._is_terse = random.random() < 0.7
+        self._story_tag = random.choice(("article", "article", "div"))
+        self._body_class = random.choice(("", "", "entry-content", "post-body", "article__text", "content"))
+        self._paragraphs = self._story(stock, random.randint(2, 8))
+
+    def row(self, trap: str) -> Row:
+        random, source = self._random, self._stock.example.row
+        main = getattr(self, f"_{trap}")()
+        site = self._label()
+        if random.random() < (0.6 if trap in ("wall", "plain", "long") else 0.9):
+            menu = "".join(f"<li>{self._link(self._label())}</li>" for _ in range(random.randint(3, 9)))
+            header = self._box(
+                "top", self._link(site) + self._box("menu", f"<ul>{menu}</ul>", "nav", "div"), "header", "div"
+            )
+            footer = f"<p>{self._boilerplate()[:90]}</p>{self._link(self._label())}"
+            side = self._box("side", self._cards(3), "aside", "div") * (random.random() < 0.2)
+            main = (
+                header
+                + self._box("main", main, "main", "main", "div")
+                + side
+                + self._box("foot", footer, "footer", "div")
+            )
+        verdict = _VERDICTS.get(trap, "article")
+        if verdict != "not_article" and random.random() < 0.3:
+            self._head += '<meta property="og:type" content="article">'
+        elif random.random() < 0.1 + 0.3 * (trap == "listing"):
+            self._head += '<meta property="og:type" content="website">'
+        title = random.choices(
+            (f"<title>{self._title} - {site}</title>", f"<title>{self._title}</title>", ""), (6, 2, 1)
+        )[0]
+        return {
+            "id": f"{source['id']}/{trap}", "set": RECOMPOSED, "site": source["site"], "lang": source["lang"],
+            "url": "https://news.example/a/1", "html": f"{title}{self._head}<body>{main}",
+            "title": unescape(self._title), "body": unescape("\n".join(self._gold)), "verdict": verdict,
+        }  # fmt: skip
+
+    def _story(self, stock: Stock, count: int) -> list[str]:
+        texts = stock.paragraphs[:count]
+        return [_first_sentence(text) for text in texts] if self._is_terse else texts
+
+    def _box(self, role: str, inner: str, *tags: str) -> str:
+        """A role keeps its tag and its meaningless class throughout the page."""
+        random = self._random
+        if role not in self._names:
+            name = "".join(random.choices(ascii_lowercase, k=6)) * (random.random() < 0.7)
+            name = self._body_class if role == "body" and self._body_class else name
+            self._names[role] = f'{random.choice(tags or ("div", "div", "section"))} class="{name}"'
+        return f"<{self._names[role]}>{inner}</{self._names[role].split()[0]}>"
+
+    def _maybe(self, role: str, inner: str, chance: float = 0.5) -> str:
+        return self._box(role, inner) if Random(role + self._stock.title).random() < chance else inner
+
+    def _label(self) -> str:
+        return self._random.choice(self._stock.labels)
+
+    def _boilerplate(self) -> str:
+        return self._random.choice(self._random.choice((self._stock, *self._others[:3])).boilerplate)
+
+    def _other(self) -> Stock:
+        return self._random.choice(self._others)
+
+    def _link(self, text: str, host: str = "") -> str:
+        return f'<a href="{host}/{self._random.randrange(999)}">{text}</a>'
+
+    def _time(self) -> str:
+        return f"<time>{self._random.randrange(24):02}:{self._random.randrange(60):02}</time>"
+
+    def _kept(self, texts: list[str], tag: str = "p") -> str:
+        self._gold += texts
+        return "".join(f"<{tag}>{self._marked(text) if tag == 'p' else text}</{tag}>" for text in texts)
+
+    def _marked(self, text: str) -> str:
+        words, random = text.split(" "), self._random
+        if len(words) > 12 and random.random() < 0.25:
+            start = random.randrange(len(words) - 5)
+            span = slice(start, start + random.randint(1, 5))
+            part = " ".join(words[span])
+            words[span] = [
+                random.choice((f"<b>{part}</b>", self._link(part), self._link(part, "https://b.example")))
+            ]
+        return " ".join(words)
+
+    def _article(self, body: str, before: str = "", after: str = "", heading: str = "") -> str:
+        byline = self._box("byline", f"{self._link(self._label())} {self._time()}", "div", "p")
+        top = (heading or f"<h1>{self._title}</h1>") + byline * (self._random.random() < 0.4)
+        return self._box(
+            "story",
+            self._maybe("head", top, 0.3) + before + self._maybe("body", body, 0.85) + after,
+            self._story_tag,
+        )
+
+    def _cards(self, count: int) -> str:
+        cards, has_time, level = [], self._random.random() < 0.5, self._random.choice("223")
+        for _ in range(count):
+            other = self._other()
+            card = f"<h{level}>{self._link(other.title)}</h{level}>{self._time() * has_time}"
+            cards.append(
+                self._box(
+                    "card", f"{card}<p>{_first_sentence(other.paragraphs[0])}</p>", "article", "div", "li"
+                )
+            )
+        return self._maybe("cards", "".join(cards), 0.7)
+
+    def _notice(self, notice: Notice, level: int) -> str:
+        heading, *texts, yes, no = notice
+        buttons = self._random.choice((
+            f"<form><button>{yes}</button><button>{no}</button></form>", f"{self._link(yes)} {self._link(no)}",
+            f"<button>{yes}</button>", f"<p>{self._link(yes)}</p>", "",
+        ))  # fmt: skip
+        return self._box(
+            "notice", f"<h{level}>{heading}</h{level}>{''.join(f'<p>{t}</p>' for t in texts)}{buttons}"
+        )
+
+    def _plain(self) -> str:
+        first, rest = self._paragraphs[:2], self._paragraphs[2:]
+        body = self._kept(first)
+        if rest and self._random.random() < 0.4:
+            items = [" ".join(text.split()[:7]) for text in self._stock.paragraphs[-3:]]
+            body += (
+                self._kept(items[:1], "h2")
+                if self._random.random() < 0.5
+                else f"<ul>{self._kept(items, 'li')}</ul>"
+            )
+        return self._article(body + self._kept(rest), after=self._cards(3) * (self._random.random() < 0.3))
+
+    def _long(self) -> str:
+        """A transcript or a log: paragraph after paragraph, all alike."""
+        texts = self._paragraphs[: self._random.choice((1, 8))]
+        numbers = range(self._random.choice((6, 40, 400)))
+        return self._article(self._kept([texts[n % len(texts)].replace(" ", f" {n} ", 1) for n in numbers]))
+
+    def _lead_apart(self) -> str:
+        lead = self._box("lead", self._kept(self._paragraphs[:1]))
+        between = self._random.choice(("", self._ad(), self._figure()))
+        return self._article(self._kept(self._paragraphs[1:]), lead + between)
+
+    def _ad(self) -> str:
+        return self._box("ad", self._stock.labels[-1] * (len(self._title) % 3 > 0), "div", "aside")
+
+    def _figure(self) -> str:
+        return (
+            f'<figure><img src="/a.jpg"><figcaption>{self._stock.paragraphs[-1][:70]}</figcaption></figure>'
+        )
+
+    def _ad_split(self) -> str:
+        texts, step = self._paragraphs, self._random.randint(2, 3)
+        last = " ".join(self._stock.paragraphs[-1].split()[: self._random.randint(4, 14)]).rstrip(",.") + "."
+        parts = [*(texts[start : start + step] for start in range(0, len(texts), step)), [last]]
+        boxes = [self._maybe("outer", self._box("body", self._kept(part)), 0.3) for part in parts]
+        return self._box("story", f"<h1>{self._title}</h1>{self._ad().join(boxes)}", self._story_tag)
+
+    def _second_story(self) -> str:
+        first, other = self._article(self._kept(self._paragraphs)), self._other()
+        body = "".join(f"<p>{text}</p>" for text in self._story(other, self._random.randint(3, 9)))
+        level = self._random.choice("112") if self._story_tag == "article" else "1"
+        second = self._article(body, heading=f"<h{level}>{other.title}</h{level}>")
+        return first + self._maybe("next", f"<p>{self._label()}</p>" * (self._random.random() < 0.3) + second)
+
+    def _comments(self) -> str:
+        random, entries = self._random, []
+        has_time, has_reply, reply = random.random() < 0.6, random.random() < 0.5, self._link(self._label())
+        for _ in range(random.randint(3, 12)):
+            who = self._box(
+                "who", f"<b>{self._label()}</b> {self._time() * has_time}", "div", "p", "header", "span"
+            )
+            texts = random.sample(self._other().paragraphs, random.choice((1, 1, 1, 2)))
+            said = self._maybe("said", "".join(f"<p>{text}</p>" for text in texts))
+            entries.append(self._box("comment", who + said + reply * has_reply, "div", "li", "article"))
+        thread = self._box("thread", f"<h3>{self._label()}</h3>{self._maybe('entries', ''.join(entries))}")
+        body = self._kept(self._paragraphs)
+        return self._article(body, after=thread) if random.random() < 0.25 else self._article(body) + thread
+
+    def _live(self) -> str:
+        random, entries = self._random, []
+        self._head = '<script type="application/ld+json">{"@type": "LiveBlogPosting"}</script>' * (
+            random.random() < 0.7
+        )
+        intro = self._kept(self._paragraphs[:1]) if random.random() < 0.7 else ""
+        has_titles, share = random.random() < 0.7, self._link(self._label()) * (random.random() < 0.6)
+        for text in self._story(self._stock, 12)[1:]:
+            time = self._time()
+            self._gold.append(time[6:11])
+            top = time + (
+                self._kept([" ".join(text.split()[-random.randint(2, 7) :]).rstrip(".")], "h3")
+                if has_titles
+                else ""
+            )
+            entry = self._box("when", top, "header", "div") + self._maybe("said", self._kept([text]))
+            entries.append(
+                self._maybe(
+                    "wrap",
+                    self._box(
+                        "entry", entry + self._box("share", share, "footer", "div"), "article", "div", "li"
+                    ),
+                    0.3,
+                )
+            )
+        return self._maybe("story", f"<h1>{self._title}</h1>{intro}{self._box('feed', ''.join(entries))}")
+
+    def _inserts(self) -> str:
+        parts = [self._kept([text]) for text in self._paragraphs]
+        for _ in range(self._random.randint(1, 3)):
+            link, label = self._link(self._other().title), self._label()
+            insert = self._random.choice((
+                f"<p><strong>{label}:</strong> {link}</p>", f"<p><b>{self._random.choice('+>»')} {link}</b></p>",
+                f"<p>{label}: {link}</p>", self._box("more", f"<h4>{label}</h4><ul><li>{link}</li></ul>", "div", "aside"),
+                self._figure(), self._ad(),
+            ))  # fmt: skip
+            parts.insert(self._random.randint(1, len(parts)), insert)
+        return self._article("".join(parts))
+
+    def _table(self) -> str:
+        random, width = self._random, self._random.randint(2, 4)
+        words = [word for word in " ".join(self._stock.paragraphs).split() if word.isalpha()] or ["A"]
+        rows = [random.choices(words, k=width)]
+        rows += [
+            [random.choice(words), *(f"{random.uniform(0, 99):.1f}" for _ in range(width - 1))]
+            for _ in range(4)
+        ]
+        first = self._kept(self._paragraphs[:2])
+        self._gold += map(" ".join, rows)
+        table = "".join(
+            "<tr>" + "".join(f"<t{'dh'[not n]}>{cell}" for cell in row) for n, row in enumerate(rows)
+        )
+        return self._article(
+            first + self._maybe("table", f"<table>{table}</table>") + self._kept(self._paragraphs[2:])
+        )
+
+    def _box_after(self) -> str:
+        box = self._notice([self._label(), self._boilerplate(), self._label(), self._label()], 3)
+        return self._article(self._kept(self._paragraphs)) + box
+
+    def _dialog(self) -> str:
+        texts = self._stock.consent[:3] or [self._boilerplate(), self._boilerplate()]
+        dialog = self._notice([self._label(), *texts, self._label(), self._label()], 2)
+        return f'<div aria-hidden="true">{self._plain()}</div><div role="dialog">{dialog}</div>'
+
+    def _paywall(self) -> str:
+        random = self._random
+        texts = self._paragraphs[: random.randint(1, 3)]
+        if random.random() < 0.3:
+            texts[-1] = texts[-1][:-20].rpartition(" ")[0] + random.choice(("…", "..."))
+        locked = '<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": false}</script>'
+        self._head = locked * (random.random() < 0.5)
+        notice = random.choice(self._notices)
+        notice = [*notice[:-2], *random.choice(self._notices)[1 : random.randint(1, 2)], *notice[-2:]]
+        box, body = self._notice(notice, random.randint(2, 3)), self._kept(texts)
+        return self._article(body + box) if random.random() < 0.5 else self._article(body, after=box)
+
+    def _listing(self) -> str:
+        self._title = self._label()
+        return f"<h1>{self._title}</h1>{self._cards(self._random.randint(3, 12))}{self._link(self._label())}"
+
+    def _wall(self) -> str:
+        notice = self._random.choice(self._notices)
+        consent = [text for stock in (self._stock, *self._others) for text in stock.consent]
+        if len(consent) > 3 and self._random.random() < 0.6:
+            notice = [
+                self._notices[0][0],
+                *self._random.sample(consent, self._random.randint(1, 4)),
+                *notice[-2:],
+            ]
+        self._title = notice[0] if self._random.random() < 0.7 else self._label()
+        self._head = '<meta name="robots" content="noindex">' * (self._random.random() < 0.3)
+        return self._notice(notice, self._random.choice((1, 1, 2)))
+
+
+def _first_sentence(text: str) -> str:
+    end = text.find(". ", 70)
+    return text[: end + 1] if end > 0 else text

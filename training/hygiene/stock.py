@@ -1,0 +1,74 @@
+"""Real texts by their part in the page that they came from, for setting in other layouts."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import numpy as np
+
+from apura.contracts.blocks import BlockKind
+from training.hygiene.examples import Example
+
+Notice = list[str]
+"""A heading, some paragraphs, and two buttons."""
+
+
+@dataclass
+class Stock:
+    """Each text is escaped for HTML."""
+
+    example: Example
+    title: str
+    paragraphs: list[str]
+    boilerplate: list[str]
+    """Prose that is not the article: promotions, biographies, comments, legal lines."""
+    consent: list[str]
+    labels: list[str]
+    """A word or three that is not the article."""
+
+    @property
+    def shelf(self) -> tuple[str, int]:
+        """Texts mix only within a language, and within a fold so that no site leaks into another."""
+        return self.example.row["lang"], self.example.fold
+
+
+def stocks_of(examples: list[Example]) -> list[Stock]:
+    stocks = (_stock_of(example) for example in examples if example.verdict == "article")
+    return [stock for stock in stocks if stock]
+
+
+def _stock_of(example: Example) -> Stock | None:
+    pieces = example.page.layout.pieces
+    wanted, weights = example.targets(pieces)
+    body, rest = (
+        [pieces[n] for n in np.flatnonzero((weights > 0) & side)] for side in (wanted > 0.9, wanted < 0.1)
+    )
+    paragraphs, boilerplate = (
+        [
+            escape(piece.text)
+            for piece in side
+            if piece.kind is BlockKind.PARAGRAPH
+            and not piece.containers
+            and 60 < len(piece.text.encode()) < 700
+            and piece.link_chars < 0.3 * len(piece.text)
+        ]
+        for side in (body, rest)
+    )
+    labels = list(dict.fromkeys(escape(piece.text) for piece in rest if 3 < len(piece.text) < 22))
+    title = escape(example.row.get("title") or "")
+    if len(paragraphs) < 5 or len(labels) < 6 or not boilerplate or not title:
+        return None
+    # The word is the same in nearly every language. It finds examples, from which the model learns the rest.
+    consent = [text for text in boilerplate if "cookie" in text.lower()]
+    return Stock(example, title, paragraphs, boilerplate, consent, labels)
+
+
+def read_notices() -> dict[tuple[str, str], list[Notice]]:
+    """Model-written paywalls and walls, by kind and language."""
+    notices = defaultdict(list)
+    for section in Path(__file__).with_name("notices.txt").read_text(encoding="utf-8").split("== ")[1:]:
+        heading, *lines = section.splitlines()
+        kind, lang = heading.split()
+        notices[kind, lang] += [escape(line).split(" | ") for line in lines]
+    return dict(notices)
