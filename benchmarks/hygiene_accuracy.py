@@ -107,4 +107,4 @@ class Scores:
                     errors[: len(rows) // 4].sum() / errors.sum(),
                     np.mean([bool(r["unsure"]) for r in rows]),
                 )
-                yield f"{label}: the least sure quarter holds {held:.1%} of the error; {unsure:.1%} are marked unsure"
+                yield f"{label}: the least sure quarter holds {held:.1%} of error; {unsure:.1%} are unsure"

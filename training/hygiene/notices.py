@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from html import unescape
 
-
 from apura.hygiene.letters import read_letters
 from apura.hygiene.model.tokens import word_bag
 from training.hygiene.corpus import FOLDS

@@ -1,7 +1,12 @@
 """Hygiene from end to end: an article in, its blocks, metadata and verdict out."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from apura.contracts.article import ArticleLike, Source, load_article
-from apura.hygiene.assembly import assemble
+from apura.contracts.blocks import Block
+from apura.contracts.metadata import MetadataCandidate, MetadataField
+from apura.hygiene.assembly import HEADLINE, assemble
 from apura.hygiene.cleaned import Cleaned
 from apura.hygiene.document import read_extractor, read_page
 from apura.hygiene.metadata import find_metadata
@@ -27,4 +32,13 @@ def clean(article: ArticleLike, *, weights: Weights = SHIPPED) -> Cleaned:
     verdict, confidence, unsure = assess(selection, weights)
     blocks = [candidate.block(number) for number, candidate in enumerate(selection.candidates, 1)]
     metadata = find_metadata(article, tree, pages[0].jsonld if pages else [], blocks)
+    _name_headline(blocks, metadata)
     return assemble(blocks, metadata, verdict=verdict, confidence=confidence, unsure=unsure, url=article.url)
+
+
+def _name_headline(blocks: list[Block], metadata: Sequence[MetadataCandidate]) -> None:
+    """The block model drops the headline as it drops any other text that is not the body."""
+    titles = {each.value for each in metadata if each.chosen and each.field is MetadataField.TITLE}
+    for index, block in enumerate(blocks):
+        if block.text in titles and block.level and not block.kept:
+            blocks[index] = replace(block, reason=HEADLINE)

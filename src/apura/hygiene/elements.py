@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from apura.contracts.blocks import MarkKind
 from apura.hygiene.layout import Zone
 
-
 INLINE, UNSEEN, BOX = "inline", "unseen", "box"
 
 MARKS = {

@@ -10,7 +10,7 @@ from apura.hygiene.candidate import Candidate, Reason
 from apura.hygiene.layout import Image, Layout, Zone
 from apura.hygiene.model.structure import Page
 
-_ICON = 100
+_ICON, _PORTRAIT = 100, 250
 _LONGEST_CAPTION = 400
 _APART = Zone.NAVIGATION | Zone.ASIDE | Zone.FOOTER | Zone.FORM | Zone.DIALOG | Zone.CONTROL | Zone.HIDDEN
 _IMAGE_FILES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".avif")
@@ -64,7 +64,7 @@ class _Figures:
         if is_kept and not self._has_story[frame]:
             is_kept = self._keep_captions(image, frame)
         elif is_kept:
-            is_kept = image.position <= self._last or self._share_kept(frame) > 0.5
+            is_kept = image.position <= self._last or (image.size > 0 and self._share_kept(frame) > 0.5)
         return Candidate(
             image.piece, Source.PAGE, float(is_kept), Reason.FIGURE if is_kept else Reason.DECORATION
         )
@@ -110,8 +110,9 @@ class _Figures:
             return False
         if self._layout.zones[image.piece.leaf] & Zone.FIGURE:
             return True
-        # After the last paragraph, the same shape is the author's portrait and biography.
-        is_inside = image.position <= self._last and len(inside) == len(captions) < 3
+        # Above or below the body, the same shape is the author's portrait beside a byline or a biography.
+        is_placed = image.position <= self._last and (image.position > self._first or image.size >= _PORTRAIT)
+        is_inside = is_placed and len(inside) == len(captions) < 3
         return (
             is_inside
             and texts.sizes[captions].sum() < _LONGEST_CAPTION

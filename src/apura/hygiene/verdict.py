@@ -9,8 +9,8 @@ from apura.hygiene.model.weights import Weights
 from apura.hygiene.selection import Selection
 
 # Losing a real article costs more than passing a wall on to the gate, which seldom lets one through.
-_REJECT = 0.6
-_SURE = 0.8
+_REJECT, _TEASER = 0.7, 0.6
+_SURE = 0.85
 
 
 class Assessment(NamedTuple):
@@ -29,7 +29,7 @@ def assess(selection: Selection, weights: Weights) -> Assessment:
         return Assessment(Verdict.NOT_ARTICLE, round(rejected, 4), rejected < _SURE)
     error = float(weights.error.predict(matrix(error_columns(selection), 1))[0])
     return Assessment(
-        Verdict.PARTIAL if weights.teaser.predict(features)[0] > 0.5 else Verdict.ARTICLE,
+        Verdict.PARTIAL if weights.teaser.predict(features)[0] > _TEASER else Verdict.ARTICLE,
         round((1 - error) * (1 - rejected), 4),
         error > weights.unsure_above or 1 - rejected < _SURE,
     )

@@ -25,7 +25,7 @@ class Scored:
 
     @cached_property
     def kept(self) -> Flags:
-        """The likeliest blocks, down to where the expected F1 peaks. Only the verdict rejects a whole page."""
+        """The likeliest blocks, down to where the expected F1 peaks. Only the verdict rejects a page."""
         order = np.argsort(-self.scores, kind="stable")
         scores, sizes = self.scores[order], self.texts.sizes[order]
         found = np.cumsum(scores * sizes)

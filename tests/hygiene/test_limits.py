@@ -1,0 +1,94 @@
+"""Large, deep and broken pages give a right result or a clear error."""
+
+import pytest
+from hypothesis import given, settings
+
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.contracts.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_PAGE_BYTES
+from apura.hygiene.clean import clean
+from apura.hygiene.model.weights import Weights
+from tests.hygiene.test_segmenter import soups
+
+
+def paragraphs(count):
+    sentence = (
+        "The harbour board met on Tuesday to weigh bid {}, which it had put off twice since the spring."
+    )
+    return [sentence.format(number) for number in range(count)]
+
+
+def markup(count):
+    return "<h1>Harbour bids</h1>" + "".join(f"<p>{text}</p>" for text in paragraphs(count))
+
+
+def page(html):
+    return {"selected_extractor": "page", "html": html}
+
+
+@pytest.mark.parametrize(
+    ("before", "count"),
+    [
+        pytest.param("", 6_000, id="siblings"),
+        pytest.param("<div>" * (MAX_DEPTH - 3), 5, id="deepest"),
+        pytest.param("<blockquote>" * 300, 5, id="quotes"),
+        pytest.param(f"<script>{'a<b;' * 2_750_000}</script>", 5, id="script"),
+        pytest.param(f"<!-- {'<div>' * 50_000} -->", 5, id="comment"),
+    ],
+)
+def test_no_paragraph_is_lost(before, count):
+    cleaned = clean(page(before + markup(count)))
+    assert cleaned.text.split("\n\n") == paragraphs(count)
+    assert cleaned.markdown.count("weigh bid") == count
+    assert cleaned.verdict == "article"
+
+
+@pytest.mark.parametrize(
+    ("html", "limit"),
+    [
+        pytest.param("<div>" * (MAX_DEPTH - 1) + "a", "depth", id="one too deep"),
+        pytest.param("<div>" * 2_000_000, "depth", id="far too deep"),
+        pytest.param("<br>" * 30_000 + "<span><div></span></div>" * 100_000, "depth", id="deep late"),
+        pytest.param("<br>" * MAX_ELEMENTS, "elements", id="elements"),
+        pytest.param("é" * (MAX_PAGE_BYTES // 2 + 1), "size", id="size"),
+    ],
+)
+def test_a_limit_is_named_before_any_model_loads(html, limit, tmp_path):
+    with pytest.raises(ApuraError) as error:
+        clean(page(html), weights=Weights(tmp_path))
+    assert error.value.code is ErrorCode.LIMIT_EXCEEDED
+    assert limit in str(error.value)
+
+
+def test_limits_hold_for_an_extractors_output():
+    with pytest.raises(ApuraError) as error:
+        clean({"selected_extractor": "readability", "readability": {"summary": "<div>" * 5_000}})
+    assert error.value.code is ErrorCode.LIMIT_EXCEEDED
+
+
+@pytest.mark.parametrize(
+    "html", [" ", "\0\0", "<script>a</script>", "<frameset></frameset>", "<img src=/a.png>"]
+)
+def test_a_page_with_no_text_is_an_error(html):
+    with pytest.raises(ApuraError) as error:
+        clean(page(html))
+    assert error.value.code is ErrorCode.EXTRACTOR_EMPTY
+
+
+@settings(max_examples=40)
+@given(soups, soups)
+def test_any_mix_of_soups_is_cleaned_the_same_way_twice(html, other):
+    html = f"<p>a</p>{html}"
+    for article in (
+        page(html),
+        {
+            "selected_extractor": "readability",
+            "readability": html,
+            "trafilatura": other,
+            "html": html + other,
+        },
+    ):
+        cleaned = clean(article | {"url": "https://news.example/"})
+        assert cleaned == clean(article | {"url": "https://news.example/"})
+        assert 0 <= cleaned.confidence <= 1
+        assert len({block.id for block in cleaned.candidates}) == len(cleaned.candidates)
+        assert all(block.reason and 0 <= block.score <= 1 for block in cleaned.candidates)
