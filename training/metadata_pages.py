@@ -1,9 +1,10 @@
-"""Model-written pages whose only sign of author and date is visible text, or that have neither.
+"""Model-written pages with one plain sign of their author and date, or with none.
 
 Real pages mostly declare their metadata, and the public sets rarely say that a page has none. These teach
 the chooser Portuguese and Spanish bylines, and to answer null beside a masthead's date or a columnist.
 """
 
+import json
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from html import escape
@@ -170,12 +171,27 @@ class _Writer:
         inner = f"<h3>{self.draw('section')}</h3><ul>{''.join(items)}</ul>"
         return self.element(tag, "sidebar related mais", inner)
 
+    def declarations(self, authors: list[str], day: date) -> str:
+        """A head that states the date, and perhaps the authors, in one vocabulary only."""
+        published, modified = f"{day}T09:30:00-03:00", str(day + timedelta(self.rng.choice((0, 2, 20))))
+        if self.rng.random() < 0.4:
+            return f'<meta property="article:published_time" content="{published}">' + self.maybe(
+                0.5, f'<meta property="article:modified_time" content="{modified}">'
+            )
+        node: dict[str, Any] = {"@type": "NewsArticle", "datePublished": published}
+        if self.rng.random() < 0.6:
+            node["dateModified"] = modified
+        if self.rng.random() < 0.6:
+            node["author"] = [{"@type": "Person", "name": name} for name in authors]
+        return f'<script type="application/ld+json">{json.dumps(node)}</script>'
+
     def page(self, story: Story, *others: Story) -> dict[str, Any]:
         rng = self.rng
         day = date(2015, 1, 1) + timedelta(rng.randrange(4400))
         today = day + timedelta(rng.choice((1, 3, 40, 400)))
         authors = sorted({self.person() for _ in range(rng.choice((0, 0, 1, 1, 1, 2, 2, 3)))})
-        shown = day if rng.random() < 0.65 else None
+        shown = day if rng.random() < 0.6 else None
+        declared = self.maybe(0.25, self.declarations(authors, day))
         title = story.title
         if rng.random() < 0.3:
             title = rng.choice((f"{self.draw('place')}: {title}", f"{title} - {self.draw('place')}"))
@@ -192,6 +208,7 @@ class _Writer:
         html = (
             f"<html{self.maybe(0.85, f' lang={self.locale}')}><head><title>{escape(head)}</title>"
             + self.maybe(0.5, f'<meta property="og:site_name" content="{self.outlet}">')
+            + declared
             + f"</head><body><header>{masthead}<nav><ul>{menu}</ul></nav></header><main><article>"
             + self.maybe(0.3, self.element("div", "kicker chapeu", self.draw("section")))
             + self.maybe(0.93, f"<h1>{escape(title)}</h1>")
@@ -203,4 +220,5 @@ class _Writer:
             + f"</main><footer>© {today.year} {self.outlet}</footer></body></html>"
         )
         url = f"https://{''.join(filter(str.isalnum, self.outlet.lower()))}.example/n/{rng.randrange(9999)}"
-        return {"url": url, "html": html, "title": title, "authors": authors, "date": shown and str(shown)}
+        gold = str(day) if shown or declared else None
+        return {"url": url, "html": html, "title": title, "authors": authors, "date": gold}

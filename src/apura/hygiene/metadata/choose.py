@@ -18,10 +18,14 @@ from apura.hygiene.metadata.titles import title_options
 from apura.language.identify import primary_code
 
 _SCORERS = {field: Scorer(field) for field in (MetadataField.TITLE, MetadataField.AUTHOR, MetadataField.DATE)}
-_FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.25, MetadataField.AUTHOR: 0.15}
+_FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.15, MetadataField.AUTHOR: 0.15}
 # How likely a co-author must be, as a share of the best name's probability.
-_SHARE_TOGETHER, _SHARE_APART = 0.45, 0.9
+_SHARE_TOGETHER, _SHARE_APART = 0.35, 0.9
 _RUNNERS_UP = 4
+# A page that says when it was published has a date; the only question is which.
+_STATED = frozenset(
+    ("json-ld:datePublished", "meta:article:published_time", "newspaper4k:date", "readability:date")
+)
 
 
 def find_metadata(
@@ -52,7 +56,8 @@ def pick(field: MetadataField, options: Options, probabilities: Sequence[float])
     """The chosen options in the sources' order, then the runners-up."""
     scores = dict(zip(options, probabilities, strict=True))
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    likely = [key for key in ranked if scores[key] >= _FLOORS[field]]
+    is_stated = field is MetadataField.DATE and any(_STATED.intersection(o.origins) for o in options.values())
+    likely = [key for key in ranked if is_stated or scores[key] >= _FLOORS[field]]
     chosen = set(_distinct_names(options, likely, scores) if field is MetadataField.AUTHOR else likely[:1])
     rivals = [key for key in ranked if key not in chosen][:_RUNNERS_UP]
     listed = [key for key in options if key in chosen] + rivals
@@ -61,6 +66,7 @@ def pick(field: MetadataField, options: Options, probabilities: Sequence[float])
 
 def _distinct_names(options: Options, ranked: Sequence[str], scores: Mapping[str, float]) -> Iterator[str]:
     """The best name and its co-authors, who are likelier if a source lists them together."""
+    ranked = [key for key in ranked if not _is_list(key, ranked)]
     taken: list[set[str]] = []
     for key in ranked:
         option, best = options[key], options[ranked[0]]
@@ -71,6 +77,13 @@ def _distinct_names(options: Options, ranked: Sequence[str], scores: Mapping[str
         if scores[key] >= share * scores[ranked[0]] and not repeats:
             taken.append(own)
             yield key
+
+
+def _is_list(key: str, likely: Sequence[str]) -> bool:
+    """Whether it begins with one likely full name and ends with another."""
+    names = [other for other in likely if " " in other]
+    firsts = [name for name in names if key.startswith(f"{name} ")]
+    return any(key[len(first) :].endswith(f" {name}") for first in firsts for name in names)
 
 
 def _language(page: Page) -> list[Scored]:

@@ -152,5 +152,6 @@ def _compare(page: Page, options: Options, images: list[str]) -> None:
             "year_in_path": day[:4] in page.path,
             "month_in_path": month in page.path,
             "month_in_image": any(month in image for image in images),
+            "new_year": day.endswith("01-01"),  # What extractors make of a copyright year.
             "before_the_web": day < "1995",
         }
