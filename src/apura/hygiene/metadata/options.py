@@ -1,6 +1,5 @@
 """The values that one field could take, each with all the evidence for it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,11 +29,11 @@ class Options(dict[str, Option]):
         self.shared: Features = {}
         """Features of the page, which tell the model what rivals an option has."""
 
-    def offer(self, key: str, value: str, origin: str, features: Mapping[str, float]) -> Option:
-        """Add a sighting. Of two spellings, or two values of a feature, the first stays."""
+    def offer(self, key: str, value: str, origin: str, features: Features) -> Option:
+        """Add a sighting, and take over its `features`. Of two spellings, or two values of a feature, the first stays."""
         option = self.get(key)
         if option is None:
-            option = self[key] = Option(value, [origin], dict(features))
+            option = self[key] = Option(value, [origin], features)
         else:
             option.features = {**features, **option.features}
             if origin not in option.origins:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -101,6 +101,11 @@ class Page:
         }
 
 
+@lru_cache(maxsize=1024)
+def _label_features(prefix: str, label: str) -> dict[str, float]:
+    return {prefix + word: 1 for word in words(label)}
+
+
 def describe(element: LexborNode) -> dict[str, float]:
     """Features of an element: its tag, its and its parent's names, and the landmarks around it."""
     features = {f"tag:{element.tag}": 1.0}
@@ -112,8 +117,7 @@ def describe(element: LexborNode) -> dict[str, float]:
             get = node.attributes.get
             label = f"{get('class') or ''} {get('itemprop') or ''} {get('rel') or ''}"[:120].lower()
             prefix = "outer:" if depth else "own:"
-            for word in words(label):
-                features[prefix + word] = 1
+            features.update(_label_features(prefix, label))
         if depth and (tag := node.tag) in _LANDMARKS:
             features[f"in:{tag}"] = 1
         node = node.parent
