@@ -30,7 +30,7 @@ class Options(dict[str, Option]):
         """Features of the page, which tell the model what rivals an option has."""
 
     def offer(self, key: str, value: str, origin: str, features: Features) -> Option:
-        """Add a sighting, and take over its `features`. Of two spellings, or two values of a feature, the first stays."""
+        """Add a sighting and keep its `features`. Of two spellings or two values, the first stays."""
         option = self.get(key)
         if option is None:
             option = self[key] = Option(value, [origin], features)
