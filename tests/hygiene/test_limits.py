@@ -43,6 +43,14 @@ def test_no_paragraph_is_lost(before, count):
 
 
 @pytest.mark.parametrize(
+    "opening", ["<div>", "<div><p>", "<section class=part><div><p>", "<font size=2><div>"]
+)
+def test_paragraphs_in_tags_that_never_close_are_all_kept(opening):
+    cleaned = clean(page("<h1>Harbour bids</h1>" + "".join(opening + text for text in paragraphs(300))))
+    assert (cleaned.verdict, cleaned.text.split("\n\n")) == ("article", paragraphs(300))
+
+
+@pytest.mark.parametrize(
     ("html", "limit"),
     [
         pytest.param("<div>" * (MAX_DEPTH - 1) + "a", "depth", id="one too deep"),

@@ -1,5 +1,6 @@
 """A layout's element tree as arrays, with the sums over it that features need."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import NDArray
 
 from apura.hygiene.layout import Layout
 from apura.hygiene.letters import Flags, Floats, Ints
+
+_DEEPEST_DESIGN, _RUNAWAY = 55, 20
 
 
 class Outline:
@@ -16,8 +19,20 @@ class Outline:
         self.elements: Ints = np.array([piece.element for piece in layout.pieces], np.intp)
         self.leaves: Ints = np.array([piece.leaf for piece in layout.pieces], np.intp)
         self.indices = np.arange(len(self.parents))
+        depths = self.down(np.ones(len(self.parents)))
+        if depths.max() > _DEEPEST_DESIGN:
+            self._undo_runaway_nesting(layout, int(depths.argmax()))
         self.counts = self.totals(np.ones(len(self.elements)))
         """How many pieces each element holds."""
+
+    def _undo_runaway_nesting(self, layout: Layout, deepest: int) -> None:
+        """A tag that is never closed nests each paragraph in the last. They are meant as siblings."""
+        path = np.flatnonzero(self.holds(deepest)).tolist()
+        names = Counter((layout.tags[n], layout.labels[n]) for n in path)
+        is_runaway = np.zeros(len(self.parents), bool)
+        is_runaway[path] = [names[layout.tags[n], layout.labels[n]] >= _RUNAWAY for n in path]
+        self.parents = self.nearest(~is_runaway)[self.parents]
+        self.ends = np.where(is_runaway, self.indices + 1, self.ends)
 
     def totals(self, values: Floats) -> Floats:
         """For each element, the sum of a value over the pieces in it."""

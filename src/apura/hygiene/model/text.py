@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ class Texts:
     def __init__(self, pieces: Sequence[Piece], title: str, description: str) -> None:
         self.count = count = len(pieces)
         texts = [piece.text for piece in pieces]
-        letters = read_letters([*texts, title, description])
+        letters = read_letters([normalize("NFC", text) for text in (*texts, title, description)])
         self.bag = word_bag(letters)
         """The pieces' words, then the title's and the description's."""
         mine = int(np.searchsorted(letters.owners, count))
