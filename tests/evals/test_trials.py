@@ -20,7 +20,7 @@ GATE = {
     "task": "gate",
     "ecp": {"name": "Itapuã"},
     "text": "A Itapuã não é só ação.",
-    "labels": "TANGENTIAL",
+    "labels": "Tangential",
 }
 
 

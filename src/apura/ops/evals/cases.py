@@ -69,10 +69,21 @@ class Case(Contract):
             raise ValueError("may hold only letters, digits, dashes, dots and underscores")
         return name
 
+    @field_validator("task", mode="before")
+    @classmethod
+    def _any_case(cls, task: object) -> object:
+        return task.strip().lower() if isinstance(task, str) else task
+
     @field_validator("labels", mode="before")
     @classmethod
     def _one_or_many(cls, labels: object) -> object:
-        return [labels] if isinstance(labels, str) else labels
+        known = {label.lower(): str(label) for each in _LABELS.values() for label in each}
+        labels = [labels] if isinstance(labels, str) else labels
+        return (
+            [known.get(str(each).strip().lower(), each) for each in labels]
+            if isinstance(labels, list)
+            else labels
+        )
 
     @model_validator(mode="after")
     def _can_be_judged(self) -> Self:
@@ -129,6 +140,8 @@ def _read(path: Path) -> Iterator[Case]:
                 yield Case.model_validate(_resolved(json.loads(line), path.absolute().parent))
         except (ValueError, RecursionError, ApuraError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else error
+            if isinstance(error, json.JSONDecodeError):
+                cause = f"each line must be one whole JSON object ({error.msg} at column {error.colno})"
             raise ApuraError(ErrorCode.INVALID_INPUT, f"{path}, line {number}: {cause}") from error
 
 

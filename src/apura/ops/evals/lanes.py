@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from apura.contracts.approvals import Suite
 from apura.contracts.config import Config
-from apura.contracts.distill import Tier
 from apura.contracts.models import ModelConfig
+from apura.distill.run import tier_models
 from apura.ops.evals.cases import Case
 from apura.ops.evals.distill_lanes import DISTILL_LANES, distill_prompts
 from apura.ops.evals.runtime_lanes import RUNTIME_LANES
@@ -24,12 +24,6 @@ class Duty:
 
 def prompts_for(case: Case) -> list[str]:
     return distill_prompts(case) if case.task == "distill" else [case.task]
-
-
-def tier_models(config: Config, tier: Tier) -> dict[str, ModelConfig]:
-    role = "distill_council" if tier is Tier.T3 else f"distill_{tier.lower()}"
-    own = {name: model for name, model in config.models.configured.items() if name.startswith(role)}
-    return own or config.models.runtime
 
 
 def duties(config: Config) -> list[Duty]:
