@@ -1,6 +1,7 @@
 """Fine-tunes the encoder for sentiment toward a target: `python -m training.sentiment ../shared [FOLDER]`.
 
-The published checkpoint is downloaded into FOLDER unless it is there already.
+It learns the task from the public English sets, then other languages and hard cases from model-written
+examples. The published checkpoint is downloaded into FOLDER unless it is there already.
 """
 
 import random
@@ -34,11 +35,13 @@ from training.sentiment_network import FROZEN, Network, padded_length
 
 EPOCHS = 2
 BATCH = 32
-RATE = 1.5e-4
+FIRST_RATE = 1.5e-4
+SECOND_RATE = 1e-4
 WARM_UP = 0.06
 PAIRS = 600
 TONES = 400
-CONTRASTS = 12
+CONTRASTS = 16
+REPLAYED = 2500
 
 Labelled = tuple[Marked, int]
 
@@ -57,18 +60,19 @@ def batches(examples: Sequence[Labelled], chance: random.Random) -> list[list[La
 
 
 def written_examples(held_out: bool, chance: random.Random) -> list[Example]:
-    """Each line three times, with other names."""
-    return [each for language in LANGUAGES * 3 for each in written(language, held_out, chance)]
+    """Each line four times, with other names."""
+    return [each for language in LANGUAGES * 4 for each in written(language, held_out, chance)]
 
 
-def epoch(english: list[Example], chance: random.Random) -> list[Example]:
+def mixture(english: list[Example], chance: random.Random) -> list[Example]:
+    """The model-written examples, and enough public ones that they are not forgotten."""
     own = written_examples(False, chance)
     named = [each for each in own if each.targets]
     pairs = [chance.sample(named, 2) for _ in range(PAIRS)]
     joined = [beside_another(one, other, chance) for one, other in pairs if one.label != other.label]
     polar = [each for each in tones(english) if each.label != Sentiment.NEUTRAL]
     opposed = [each for _ in range(CONTRASTS) for each in contrasts(chance)]
-    return english + own + joined + opposed + chance.sample(polar, TONES)
+    return chance.sample(english, REPLAYED) + own + joined + opposed + chance.sample(polar, TONES)
 
 
 def train(network: Network, steps: Sequence[Sequence[Labelled]], rate: float) -> Network:
@@ -119,18 +123,27 @@ def calibrate(network: Network, held_out: dict[str, list[Labelled]]) -> float:
     return min((tenths / 10 for tenths in range(5, 30)), key=loss)
 
 
+def learn_task(network: Network, english: list[Example]) -> Network:
+    chance, examples = random.Random(0), encoded(english)
+    return train(network, [batch for _ in range(EPOCHS) for batch in batches(examples, chance)], FIRST_RATE)
+
+
+def adapt(network: Network, english: list[Example]) -> Network:
+    torch.manual_seed(1)
+    chance = random.Random(1)
+    return train(network, batches(encoded(mixture(english, chance)), chance), SECOND_RATE)
+
+
 def main(shared: Path, folder: Path) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    chance = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     network = Network(Checkpoint(hub.download(hub.CHECKPOINT, folder)))
     english = [each for name in PUBLIC_SETS for each in public(shared, name, held_out=False)]
-    epochs = (encoded(epoch(english, chance)) for _ in range(EPOCHS))
-    network = train(network, [batch for each in epochs for batch in batches(each, chance)], RATE)
+    network = adapt(learn_task(network, english), english)
     held_out = {name: encoded(public(shared, name, held_out=True)) for name in PUBLIC_SETS}
-    temperature = calibrate(network, held_out | {"model-written": encoded(written_examples(True, chance))})
-    np.savez(WEIGHTS, allow_pickle=False, **network.arrays(temperature))
+    held_out["model-written"] = encoded(written_examples(True, random.Random(2)))
+    np.savez(WEIGHTS, allow_pickle=False, **network.arrays(calibrate(network, held_out)))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Finds the noun phrases of a text with a small learned tagger, in any of the encoder's languages."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,9 @@ REACH = 2
 
 _JOINERS = frozenset("-‐‑&")
 _LONGEST_WORD = 40
+# A whole phrase reads better as a tag than its halves, so a doubt goes to joining them.
+_LEANING = np.array([0.0, 0.0, 0.7, 0.3])
+
 Floats = NDArray[np.float32]
 
 
@@ -94,36 +99,69 @@ def label_probabilities(words: Sequence[str]) -> Floats:
     return probabilities
 
 
-def find_phrases(text: str) -> tuple[list[Phrase], list[Phrase]]:
-    """The noun phrases, and every single word with the probability that it starts one."""
+def find_phrases(text: str, names: Iterable[str] = ()) -> tuple[list[Phrase], list[Phrase]]:
+    """The noun phrases that hold none of `names`, and every word with the probability that it starts one."""
     spans = units(text)
     if not spans:
         return [], []
     words = [text[start:end] for start, end in spans]
     probabilities = label_probabilities(words)
-    inside, begins = (1 - probabilities[:, OUTSIDE]).tolist(), probabilities[:, BEGINS].tolist()
-    labels = [
-        label if word[0].isalnum() else OUTSIDE
-        for word, label in zip(words, probabilities.argmax(axis=1).tolist(), strict=True)
-    ]
-    phrases = [
-        Phrase(spans[first][0], spans[last][1], tuple(words[first : last + 1]), min(inside[first : last + 1]))
-        for first, last in _runs(labels)
-    ]
+    scores = probabilities.astype(np.float64)
+    # A word that could end a phrase, as `battery` could, may as well lead on to `maker`.
+    scores[:, MIDDLE] += scores[:, ENDS] / 4
+    scores = np.log(scores.clip(min=1e-9)) + _LEANING
+    barred = [number for number, word in enumerate(words) if not word[0].isalnum()] + list(
+        _naming(words, names)
+    )
+    scores[barred, BEGINS:] = -np.inf
+    outside = np.append(probabilities[:, OUTSIDE], 1.0)
+    phrases = []
+    for first, last in _compounds(_likeliest(scores.tolist()), words):
+        # A phrase is doubtful if its ends are, or if the next word might belong to it.
+        is_whole = outside[last + 1] if last + 1 < len(words) and words[last + 1].islower() else 1.0
+        probability = float((1 - (outside[first] + outside[last]) / 2) * is_whole)
+        phrases.append(Phrase(spans[first][0], spans[last][1], tuple(words[first : last + 1]), probability))
     singles = [
         Phrase(*span, (word,), probability)
-        for span, word, probability in zip(spans, words, begins, strict=True)
+        for span, word, probability in zip(spans, words, probabilities[:, BEGINS].tolist(), strict=True)
         if word[0].isalpha()
     ]
     return phrases, singles
 
 
-def _runs(labels: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Each phrase's first and last word. A middle word, such as `of`, joins two others and never ends one."""
-    first = last = -1
-    for number, (before, label) in enumerate(pairwise([OUTSIDE, *labels, OUTSIDE])):
-        if first >= 0 and (label == OUTSIDE or (label == BEGINS and before != MIDDLE)):
-            yield first, last
-            first = -1
-        if label in (BEGINS, ENDS):
-            first, last = first if first >= 0 else number, number
+def _naming(words: list[str], names: Iterable[str]) -> Iterator[int]:
+    for name in names:
+        parts = [name[start:end] for start, end in units(name)]
+        for first, word in enumerate(words):
+            if word == parts[0] and words[first : first + len(parts)] == parts:
+                yield from range(first, first + len(parts))
+
+
+def _compounds(runs: list[tuple[int, int]], words: Sequence[str]) -> list[tuple[int, int]]:
+    """Joins `battery` and `maker`: a common noun straight after a phrase is the rest of it."""
+    joined: list[tuple[int, int]] = []
+    for first, last in runs:
+        if joined and joined[-1][1] == first - 1 and words[first].islower():
+            first = joined.pop()[0]
+        joined.append((first, last))
+    return joined
+
+
+def _likeliest(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """Each phrase's first and last word, in the best labelling where no phrase stops at a middle word."""
+    closed = 0.0
+    opened, opened_at = -math.inf, 0
+    firsts: list[int | None] = []
+    for number, (outside, begins, middle, ends) in enumerate(scores):
+        ways = ((closed + outside, None), (closed + begins, number), (opened + ends, opened_at))
+        opened, opened_at = max((closed + begins, number), (opened + middle, opened_at))
+        closed, first = max(ways, key=itemgetter(0))
+        firsts.append(first)
+    runs = []
+    last = len(firsts) - 1
+    while last >= 0:
+        if (first := firsts[last]) is not None:
+            runs.append((first, last))
+            last = first
+        last -= 1
+    return runs[::-1]

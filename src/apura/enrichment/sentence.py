@@ -51,7 +51,7 @@ class SentenceModel:
         target = states[is_target] if is_target.any() else states
         logits = self._head @ np.concatenate([target.mean(axis=0), states.mean(axis=0)]) + self._bias
         odds: NDArray[np.float64] = np.exp(logits - logits.max())
-        return odds / odds.sum()
+        return odds / float(odds.sum())
 
 
 @cache

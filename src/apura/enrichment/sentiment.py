@@ -57,7 +57,7 @@ class Pooling:
     def combine(self, sentences: Probabilities) -> Probabilities:
         """One sentence keeps its own probabilities."""
         odds: Probabilities = (self.weights(sentences) @ sentences) ** (len(sentences) ** self.sharpening)
-        return odds / odds.sum()
+        return odds / float(odds.sum())
 
 
 def judge_sentiment(cleaned: Cleaned, profile: Profile) -> Leaning:

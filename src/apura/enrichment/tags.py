@@ -20,7 +20,7 @@ MOST_TAGS = 8
 _CHARACTERS_READ = 4000
 _MOST_WORDS = 5
 _LONGEST_TAG = 60
-_SHARE_OF_BEST = 0.15
+_SHARE_OF_BEST = 0.2
 _STEM = 6
 
 
@@ -31,10 +31,10 @@ class _Candidate:
     score: float
 
 
-def choose_tags(cleaned: Cleaned, names: Iterable[str], topics: Sequence[str]) -> tuple[str, ...]:
+def choose_tags(cleaned: Cleaned, names: Sequence[str], topics: Sequence[str]) -> tuple[str, ...]:
     """Key phrases, then `topics`. The entity's `names` are tags only when there is too little else."""
     text = _opening(cleaned)
-    phrases, singles = find_phrases(text)
+    phrases, singles = find_phrases(text, names)
     counts = Counter(_stem(single.words[0]) for single in singles)
     ranked = _ranked(text, phrases, counts)
     own = [_stems(name) for name in names]
@@ -91,6 +91,8 @@ def _candidate(text: str, stems: tuple[str, ...], uses: Sequence[Phrase], counts
     # The form with the fewest capitals is the one that starts no sentence or headline.
     written = min(forms, key=lambda each: sum(map(str.isupper, each)))
     frequency = len(uses) + (counts[stems[0]] + counts[stems[-1]]) / 4
+    # A lone word used once is more often a stray piece of a phrase than a subject.
+    frequency *= 0.4 if len(stems) == len(uses) == 1 else 1
     earliness = 1 + 2 * math.exp(-min(use.start for use in uses) / 400)
     specificity = min(sum(map(vocabulary().surprisal, vocabulary().ids(written))), 24)
     probability = sum(use.probability for use in uses) / len(uses)

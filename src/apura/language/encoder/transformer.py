@@ -19,7 +19,7 @@ GRAPH = Path(__file__).with_name("weights") / "graph.onnx"
 class Transformer:
     def __init__(self, top: Mapping[str, NDArray[Any]] | None = None) -> None:
         """The published layers, with the last ones replaced by those stacked in `top`."""
-        from apura.language.inference import onnxruntime, open_session, session_options
+        from apura.language import inference
 
         arrays = read_layers()
         self._positions = arrays.pop("positions")
@@ -28,13 +28,14 @@ class Transformer:
             changed = list(top[name]) if top else []
             layers = [*stack[: DEPTH - len(changed)], *changed]
             weights |= {f"{name}.{number}": layer for number, layer in enumerate(layers)}
+        onnxruntime = inference.onnxruntime  # type: ignore[attr-defined]
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
-        options = session_options()
+        options = inference.session_options()
         # The graph is written with fused operators, so optimising it would only slow the start.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
         options.add_external_initializers(list(weights), values)
-        self._session = open_session(GRAPH.read_bytes(), options)
+        self._session = inference.open_session(GRAPH.read_bytes(), options)
 
     def inputs(self, ids: Sequence[int]) -> NDArray[np.float32]:
         """A row for the start mark, each token and the end mark."""
