@@ -59,6 +59,14 @@ class Article(Contract):
     def _encodable(cls, html: str | None) -> str | None:
         return html and _well_formed(html)
 
+    @field_validator("trafilatura", "newspaper4k", "readability", mode="before")
+    @classmethod
+    def _empty_is_absent(cls, output: object) -> object:
+        """Callers write a failed extraction in many ways: `{}`, `[]`, `""`, `false`."""
+        if output and not isinstance(output, Mapping | str):
+            raise ValueError("must be the library's own output, as an object or a string")
+        return output or None
+
     @field_validator("trafilatura", "newspaper4k", "readability")
     @classmethod
     def _stable(cls, output: Output) -> Output:

@@ -1,7 +1,10 @@
 """The one way from a user's file to bytes, text or a table of settings."""
 
+import io
 import json
+import logging
 import tomllib
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,6 +13,15 @@ from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_SETTINGS_BYTES, check_size
 
 StrPath = str | PathLike[str]
+
+# Plain ASCII can pass for these, and neither JSON, TOML nor HTML allows them.
+_ESCAPED_ASCII = ("utf-7", "hz")
+# A profile has too few accents to tell code pages apart: given them all, `Itaú Unibanco` comes out in Hebrew.
+_SETTINGS_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# No Western word has so many accented letters in a row; every word of another script does.
+_FOREIGN_RUN = "?" * 4
+
+_log = logging.getLogger(__name__)
 
 
 def read_stream(stream: BinaryIO, limit: int, name: str) -> bytes:
@@ -27,11 +39,17 @@ def read_file(path: StrPath, limit: int) -> bytes:
         raise ApuraError(ErrorCode.UNREADABLE_INPUT, f"cannot read {str(path)[:300]}: {cause}") from error
 
 
-def decode(data: bytes, name: str = "the input") -> str:
-    """Bytes to text, whatever the encoding."""
+def decode(data: bytes, name: str = "the input", among: Sequence[str] | None = None) -> str:
+    """Bytes to text, in whichever encoding fits best; by default, among all."""
     import chardet
 
-    encoding = chardet.detect(data, prefer_superset=True, max_bytes=len(data) or 1)["encoding"]
+    encoding = chardet.detect(
+        data,
+        prefer_superset=True,
+        max_bytes=len(data) or 1,
+        include_encodings=among,
+        exclude_encodings=_ESCAPED_ASCII,
+    )["encoding"]
     if encoding is None:
         raise ApuraError(ErrorCode.UNREADABLE_INPUT, f"{name} is binary data, not text")
     return data.decode(encoding, errors="replace")
@@ -39,10 +57,21 @@ def decode(data: bytes, name: str = "the input") -> str:
 
 def read_settings(path: StrPath, code: ErrorCode) -> dict[str, Any]:
     """A TOML or JSON file's top-level table; a syntax error gets `code`."""
-    text = "\n".join(decode(read_file(path, MAX_SETTINGS_BYTES), str(path)).splitlines())
+    text = _settings_text(path, code)
     is_json = text.lstrip().startswith("{")
     try:
         table: dict[str, Any] = json.loads(text) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ApuraError(code, f"{path} is not valid {'JSON' if is_json else 'TOML'}: {error}") from error
     return table
+
+
+def _settings_text(path: StrPath, code: ErrorCode) -> str:
+    data = read_file(path, MAX_SETTINGS_BYTES)
+    text = decode(data, str(path), _SETTINGS_ENCODINGS)
+    if len(text) == len(data) and not text.isascii():  # A byte for each accent, so not Unicode.
+        if _FOREIGN_RUN in text.replace("?", "").encode("ascii", errors="replace").decode():
+            raise ApuraError(code, f"{path} is neither Unicode nor Windows-1252; save it as UTF-8")
+        _log.warning("%s is not UTF-8, and is read as Windows-1252; save it as UTF-8 to be sure", path)
+    # `splitlines` would also break a string at a pasted U+2028.
+    return io.StringIO(text, newline=None).read()
