@@ -8,7 +8,7 @@ from apura.contracts.base import Contract
 from apura.contracts.decisions import Classification, Decision
 from apura.contracts.ecp import Profile
 from apura.contracts.models import ModelConfig
-from apura.ecp.llm_view import CONFIDENCE, Certainty, Excerpt, excerpts, first_distinct
+from apura.ecp.llm_view import CONFIDENCE, Certainty, Excerpt, SentenceId, excerpts, first_distinct
 from apura.gateway.asker import Asker
 from apura.gateway.request import Failure, Question
 from apura.hygiene.cleaned import Cleaned
@@ -19,7 +19,8 @@ _OUTPUT_TOKENS = 160
 
 class Relevance(Contract):
     # Evidence comes first, so that the label is written in its light.
-    evidence: list[int] = Field(max_length=8)
+    # One ID is always asked for; `_check` lets NOT_RELATED do without, as not every provider enforces that.
+    evidence: list[SentenceId] = Field(max_length=8, json_schema_extra={"minItems": 1})
     decision: Decision
     certainty: Certainty
 

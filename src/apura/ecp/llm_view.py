@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from apura.contracts.blocks import TITLE_ID
 from apura.contracts.decisions import Evidence
@@ -14,6 +16,7 @@ from apura.gateway.windows import pieces, room, rough_tokens, windows
 from apura.hygiene.cleaned import Cleaned
 
 Certainty = Literal["high", "medium", "low"]
+SentenceId = Annotated[int, Field(ge=1)]
 
 CONFIDENCE: dict[Certainty, float] = {"high": 0.9, "medium": 0.7, "low": 0.5}
 """A convention, not a calibration: providers give no probability for a structured answer."""

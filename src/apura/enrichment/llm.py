@@ -9,7 +9,7 @@ from apura.contracts.base import Contract
 from apura.contracts.decisions import Enrichment, Sentiment
 from apura.contracts.ecp import Profile
 from apura.contracts.models import ModelConfig
-from apura.ecp.llm_view import CONFIDENCE, Certainty, Excerpt, excerpts, first_distinct
+from apura.ecp.llm_view import CONFIDENCE, Certainty, Excerpt, SentenceId, excerpts, first_distinct
 from apura.enrichment.tags import FEWEST_TAGS, MOST_TAGS
 from apura.gateway.asker import Asker
 from apura.gateway.request import Failure, Question
@@ -22,7 +22,7 @@ _MOST_WORDS = 6
 
 
 class Portrayal(Contract):
-    evidence: list[int] = Field(min_length=1, max_length=8)
+    evidence: list[SentenceId] = Field(min_length=1, max_length=8)
     sentiment: Sentiment
     certainty: Certainty
     tags: list[str] = Field(max_length=12)
