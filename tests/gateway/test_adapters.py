@@ -213,3 +213,8 @@ def test_usage_counts_cached_and_reasoning_tokens(server, bench, provider, count
     server.script = in_turn(Raw(200, counts))
     price = {"input": 2, "output": 10, "cached_input": 1, "cache_write": 3}
     assert bench(provider, price=price, max_attempts=1).ask().attempts[0].cost_micro_usd == cost
+
+
+def test_eos_is_a_normal_ending(server, bench):
+    server.script = in_turn(Answer(OK, "eos"))
+    assert bench().ask().value.ok

@@ -98,6 +98,14 @@ def test_no_retry_waits_past_the_deadline(server, bench, pauses):
     assert not pauses
 
 
+def test_the_next_call_honours_the_last_retry_after(server, bench, pauses):
+    server.script = in_turn(*(Raw(429, headers={"Retry-After": wait}) for wait in ("20", "3600")))
+    door = bench(max_attempts=1)
+    assert [door.ask(data).kind for data in "abc"] == ["rate_limited", "rate_limited", "circuit_open"]
+    assert (len(server.calls), len(pauses)) == (2, 1)
+    assert 0 < pauses[0] <= 20
+
+
 def test_backoff_is_jittered(server, bench, pauses):
     server.script = in_turn(Raw(500))
     bench(max_attempts=6).ask()

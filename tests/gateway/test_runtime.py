@@ -78,6 +78,29 @@ def test_whatever_the_server_does_the_embedded_answer_is_published(server, space
     assert not verify(space.root).problems
 
 
+def test_a_model_that_hangs_holds_an_article_up_only_once(server, space):
+    server.script = in_turn(provider.hang)
+    with ProviderServer() as second:
+        config = always(server.model(timeout_seconds=0.3, max_attempts=1), second.model(model="second"))
+        result = space.consolidate(config=config)
+    attempts = json.loads(Path(result.manifest_path).read_bytes())["attempts"]
+    assert [each["outcome"] for each in attempts] == ["timeout", "ok", "ok", "ok"]
+    assert (result.degraded, result.cost_usd) == ([], None)
+
+
+def test_the_least_answer_that_each_schema_allows_is_valid(server, space, embedded):
+    def least(schema):
+        if "properties" in schema:
+            return {name: least(each) for name, each in schema["properties"].items()}
+        if "items" in schema:
+            return [least(schema["items"]) for _ in range(schema.get("minItems", 0))]
+        return schema["enum"][0] if "enum" in schema else schema.get("minimum", 0)
+
+    server.script = lambda call: least(call.schema)
+    result = space.consolidate(config=always(server.model()))
+    assert (result.degraded, body(result)) == ([], embedded)
+
+
 def test_a_degraded_result_is_replaced_once_the_cause_has_cleared(server, space):
     server.script = in_turn(Raw(503))
     config = always(server.model(max_attempts=1))

@@ -10,7 +10,7 @@ CREATE TABLE llm_breakers (
     circuit TEXT PRIMARY KEY, failures INTEGER NOT NULL, open_until REAL NOT NULL
 ) WITHOUT ROWID
 """
-_LONGEST_PAUSE = 600
+LONGEST_PAUSE = 600
 
 
 class Breaker:
@@ -41,7 +41,7 @@ class Breaker:
                 self._write(0, 0)
 
     def failed(self, retry_after: float) -> None:
-        pause = max(self._model.breaker_seconds, min(retry_after, _LONGEST_PAUSE))
+        pause = max(self._model.breaker_seconds, min(retry_after, LONGEST_PAUSE))
         with self._db.immediate():
             self._write(self._state()[0] + 1, time.time() + pause)
 

@@ -44,6 +44,7 @@ class Gateway:
         self._replies = replies.Replies(database, self._closed)
         self._turn = threading.Lock()
         self._slots: dict[str, threading.Semaphore] = {}
+        self._not_before: dict[tuple[str, str], float] = {}
         self._ledger: Ledger | None = None
         self._transport: Transport | None = None
 
@@ -112,12 +113,17 @@ class Gateway:
         model = call.request.model
         circuit = breaker.Breaker(self._db, model)
         with self._slot(model):
+            if refusal := self._wait_as_told(model):
+                return refusal
             if self._closed.is_set():
                 return _CLOSED
             if not circuit.admit():
                 message = f"{model.model} failed {model.breaker_failures} calls in a row, and is left to rest"
                 return Failure(FailureKind.CIRCUIT_OPEN, message)
             outcome = self._retry(call, attempts)
+            if isinstance(outcome, Failure) and outcome.retry_after:
+                pause = min(outcome.retry_after, breaker.LONGEST_PAUSE)
+                self._not_before[model.endpoint, model.model] = time.monotonic() + pause
             with suppress(ApuraError):
                 if isinstance(outcome, Reply) or outcome.kind in UNUSABLE:
                     circuit.succeeded()
@@ -126,6 +132,16 @@ class Gateway:
                 else:
                     circuit.learned_nothing()
         return outcome
+
+    def _wait_as_told(self, model: ModelConfig) -> Failure | None:
+        """The `Retry-After` that ended one call binds the next ones too. A long one is not waited out."""
+        wait = self._not_before.get((model.endpoint, model.model), 0) - time.monotonic()
+        if wait > model.timeout:
+            message = f"{model.model} asked to be left alone for {wait:.0f} s more"
+            return Failure(FailureKind.CIRCUIT_OPEN, message, retry_after=wait)
+        if wait > 0:
+            self._pause(wait)
+        return None
 
     def _retry(self, call: Call[A], attempts: list[Attempt]) -> Reply[A] | Failure:
         import tenacity

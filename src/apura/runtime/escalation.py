@@ -13,8 +13,9 @@ from apura.gateway.asker import Asker
 from apura.gateway.context import run_context
 from apura.gateway.gateway import Gateway
 from apura.gateway.policy import runtime_faults, runtime_scopes
-from apura.gateway.request import Failure
+from apura.gateway.request import Failure, FailureKind
 from apura.hygiene.cleaned import Cleaned
+from apura.runtime.work import Work
 from apura.store.database import Database
 
 T = TypeVar("T")
@@ -34,47 +35,47 @@ class Escalation:
         self._gateway = Gateway(config, database, offline)
         self._warned: set[tuple[str, str]] = set()
 
-    def hygiene(self, cleaned: Cleaned, article_hash: str) -> Review[Cleaned]:
+    def hygiene(self, cleaned: Cleaned, work: Work) -> Review[Cleaned]:
         from apura.hygiene.llm import review
 
-        return self._escalate(Stage.HYGIENE, cleaned, article_hash, lambda asker: review(cleaned, asker))
+        return self._escalate(Stage.HYGIENE, cleaned, work, lambda asker: review(cleaned, asker))
 
     def gate(
-        self, cleaned: Cleaned, profile: Profile, classification: Classification, article_hash: str
+        self, cleaned: Cleaned, profile: Profile, classification: Classification, work: Work
     ) -> Review[Classification]:
         from apura.ecp.llm import review
 
         return self._escalate(
             Stage.GATE,
             classification,
-            article_hash,
+            work,
             lambda asker: review(cleaned, profile, classification, asker),
         )
 
     def enrichment(
-        self, cleaned: Cleaned, profile: Profile, enrichment: Enrichment, article_hash: str
+        self, cleaned: Cleaned, profile: Profile, enrichment: Enrichment, work: Work
     ) -> Review[Enrichment]:
         from apura.enrichment.llm import review
 
         return self._escalate(
             Stage.ENRICHMENT,
             enrichment,
-            article_hash,
+            work,
             lambda asker: review(cleaned, profile, enrichment, asker),
         )
 
     def _escalate(
-        self, stage: Stage, embedded: T, article_hash: str, lane: Callable[[Asker], T | Failure]
+        self, stage: Stage, embedded: T, work: Work, lane: Callable[[Asker], T | Failure]
     ) -> Review[T]:
-        scopes = runtime_scopes(self._config.budget, article_hash)
+        scopes = runtime_scopes(self._config.budget, work.article_hash)
         attempts: tuple[Attempt, ...] = ()
         for role, model in self._config.models.runtime.items():
+            if _hung(work, role):
+                continue
             asker = Asker(self._gateway, role, model, scopes)
             try:
                 outcome = lane(asker)
-            except (
-                Exception
-            ):  # The embedded answer is a good one, so no fault in a lane may lose the article.
+            except Exception:  # The embedded answer is good, so no fault in a lane may lose the article.
                 _log.exception("%s: the answer of %s could not be used", stage, role)
                 attempts += asker.attempts
                 continue
@@ -92,3 +93,9 @@ class Escalation:
 
     def close(self) -> None:
         self._gateway.close()
+
+
+def _hung(work: Work, role: str) -> bool:
+    """Whether the role let a call for this article time out. Each further stage would wait as long again."""
+    attempts = [each for run in work.runs for each in run.attempts if each.role == role]
+    return bool(attempts) and max(attempts, key=lambda each: each.ended_ns).outcome == FailureKind.TIMEOUT

@@ -14,23 +14,21 @@ T = TypeVar("T")
 
 
 def review(work: Work, llm: "Escalation") -> None:
-    cleaned, article_hash = work.cleaned, work.article_hash
+    cleaned = work.cleaned
     waiting = [run for run in work.runs if run.waiting]
     if not waiting or not cleaned:
         return
     if waiting[0].waiting is Stage.HYGIENE:
         with stage_of(waiting, Stage.HYGIENE), tracing(waiting[0].trace_id):
-            work.cleaned = _take(waiting, llm.hygiene(cleaned, article_hash))
+            work.cleaned = _take(waiting, llm.hygiene(cleaned, work))
         return
     for run in waiting:
         profile = run.subject.profile
         with stage_of([run], str(run.waiting)), tracing(run.trace_id):
             if run.enrichment:
-                run.enrichment = _take([run], llm.enrichment(cleaned, profile, run.enrichment, article_hash))
+                run.enrichment = _take([run], llm.enrichment(cleaned, profile, run.enrichment, work))
             elif run.classification:
-                run.classification = _take(
-                    [run], llm.gate(cleaned, profile, run.classification, article_hash)
-                )
+                run.classification = _take([run], llm.gate(cleaned, profile, run.classification, work))
 
 
 def _take(runs: Sequence[Run], answer: Review[T]) -> T:

@@ -48,4 +48,6 @@ class OpenAI(Adapter):
         message = choice["message"]
         if refusal := message.get("refusal"):
             return Failure(FailureKind.REFUSED, "the model refused", str(refusal))
-        return finished(message.get("content") or "", choice.get("finish_reason"), "stop", _ENDINGS)
+        reason = choice.get("finish_reason")
+        normal = "eos" if reason == "eos" else "stop"  # Together's name for a natural end.
+        return finished(message.get("content") or "", reason, normal, _ENDINGS)
