@@ -81,3 +81,15 @@ def test_text_is_found_however_the_source_writes_it(output, text):
     source = SourceText(output)
     assert source.holds(text)
     assert not source.holds(f"{text} never")
+
+
+@pytest.mark.parametrize("folder", ["evidence", "inputs"])
+def test_a_damaged_file_is_named_with_a_remedy_that_works(space, folder):
+    space.consolidate()
+    [path] = (space.root / folder).rglob("*.gz")
+    path.write_bytes(path.read_bytes()[:100])
+    assert path.name in messages(space)
+    assert "delete it" in messages(space)
+    path.unlink()
+    space.consolidate()
+    assert not messages(space)

@@ -9,11 +9,13 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+import apura
 from apura.cli.main import main
 from apura.report.rows import Filters
 from apura.report.search import search
 from apura.store.results import Results
 from tests.report.clippings import clipping, store
+from tests.runtime.workspace import Workspace
 
 NEWS = [
     clipping(
@@ -114,3 +116,35 @@ def test_a_folder_that_is_not_ours_is_named(tmp_path):
     answer = CliRunner().invoke(main, ["report", "--out", str(tmp_path)])
     assert (answer.exit_code, json.loads(answer.stdout)["error"]["code"]) == (2, "invalid_input")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_article_is_found_by_its_author(tmp_path):
+    result = Workspace(tmp_path).consolidate()
+    assert titles(tmp_path, "renata quintao") == [result.title]
+
+
+def test_a_mistyped_entity_is_pointed_out(out):
+    slip, right = (
+        CliRunner().invoke(main, ["search", "ferro", "--entity", name, "--out", str(out)])
+        for name in ("Sera", "SERRA")
+    )
+    assert "This folder has: Serra." in slip.stderr
+    assert not right.stderr
+
+
+def test_one_damaged_file_stops_neither_search_nor_report(tmp_path):
+    store(tmp_path, "Serra", NEWS[:2])
+    next((tmp_path / "evidence").rglob("*.gz")).write_bytes(b"damaged")
+    assert titles(tmp_path, "ferro") == ["Exportação cresce", "Multa"]
+    answer = CliRunner().invoke(main, ["report", "--out", str(tmp_path)])
+    assert (answer.exit_code, json.loads(answer.stdout)["published"]) == (0, 2)
+    assert "delete it" in answer.stderr
+
+
+def test_a_report_on_one_entity_has_no_finding_on_a_longer_name(tmp_path):
+    text = "A Serrana comprou a mineradora Itaruna por R$ 2 bilhões."
+    store(tmp_path, "Serrana", [clipping("Compra", text)])
+    apura.distill_corpus(tmp_path, out=tmp_path, config={})
+    for entity, shown in (("serrana", True), ("Serra", False)):
+        CliRunner().invoke(main, ["report", "--entity", entity, "--out", str(tmp_path)])
+        assert ('id="signals"' in (tmp_path / "report" / "index.html").read_text("utf-8")) is shown

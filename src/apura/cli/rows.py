@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from apura.cli.options import DAY
-from apura.cli.output import print_json
+from apura.cli.output import print_json, printable
 
 if TYPE_CHECKING:
     from apura.report.rows import Filters
+    from apura.store.results import Results
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _DECISIONS = ("DIRECT_INHERENT", "CONTEXTUAL_INHERENT", "TANGENTIAL", "NOT_RELATED")
@@ -31,9 +32,14 @@ def filter_options(command: _Command) -> _Command:
     return command
 
 
-def filters_of(given: dict[str, Any]) -> "Filters":
+def filters_of(given: dict[str, Any], results: "Results") -> "Filters":
+    """An unknown entity is no error, as a new profile has no results yet; but it may be a typing slip."""
+    from apura.language.segment import fold
     from apura.report.rows import Filters
 
+    if (entity := given["entity"]) and fold(entity) not in map(fold, known := results.entities()):
+        hint = f"No result is of {entity!r}. This folder has: {', '.join(known) or 'none'}."
+        click.echo(printable(hint), err=True)
     return Filters(**given | {name: given[name].date() for name in ("since", "until") if given[name]})
 
 

@@ -82,9 +82,13 @@ def _read(results: Results, path: str) -> bytes:
 
 
 def _read_by_hash(results: Results, path: str) -> bytes:
-    data = _read(results, path)
+    remedy = "delete it, and run the article again"
+    try:
+        data = _read(results, path)
+    except OSError as error:
+        raise _DifferenceError(f"{path} cannot be read: {error}; {remedy}") from error
     if sha256(data) != layout.name_of(path):
-        raise _DifferenceError(f"{path} was changed")
+        raise _DifferenceError(f"{path} was changed; {remedy}")
     return data
 
 

@@ -1,7 +1,7 @@
 """One entity's rows, summed up for the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -35,7 +35,7 @@ class Timeline:
         return max(period.sentiments.total() for period in self.periods)
 
 
-_UNITS = {
+_UNITS: dict[str, Callable[[date], date]] = {
     "day": lambda day: day,
     "week": lambda day: day - timedelta(min(day.weekday(), day.toordinal() - 1)),
     "month": lambda day: day.replace(day=1),

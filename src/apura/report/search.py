@@ -67,6 +67,11 @@ class _Term:
         return f" {self.tokens}" + " " * (not self.is_prefix) in f" {tokens} "
 
 
+def mentions(text: str, name: str | None) -> bool:
+    """Whether the text has the name as whole words, so that `Vale` is not in `Valença`. No name is in all."""
+    return not name or _Term(_tokens(name), is_prefix=False).is_in(_tokens(text))
+
+
 def _terms(query: str) -> list[_Term]:
     """Words, "quoted phrases" and prefixes*. Nothing else is syntax, so no query can be malformed."""
     parts = query.replace("“", '"').replace("”", '"').split('"')
@@ -126,11 +131,11 @@ def _index_more(database: Database, results: Results) -> bool:
 
 def _entries(results: Results, records: list[Record]) -> Iterator[tuple[int, str, str]]:
     for record in records:
-        texts = _texts(results, record)
+        texts, reading = _texts(results, record), record.manifest.hygiene
         yield (
             record.id,
             texts.pop(TITLE_ID, "").translate(_SPACING),
-            " ".join(texts.values()).translate(_SPACING),
+            " ".join([*texts.values(), *(reading.authors if reading else ())]).translate(_SPACING),
         )
 
 

@@ -18,7 +18,6 @@ from apura.contracts.decisions import Decision, Sentiment
 from apura.contracts.distill import SignalType
 from apura.contracts.errors import ApuraError
 from apura.distill.records import read_signals
-from apura.language.segment import fold
 from apura.report import search as full_text
 from apura.report.rows import Filters, row_of
 from apura.store.database import Database
@@ -85,7 +84,7 @@ class _Tools:
                 for signal in read_signals(self._out)
                 if not signal.rejected
                 and type in (None, signal.type)
-                and fold(entity) in fold(" ".join(signal.entities))
+                and full_text.mentions(" ".join(signal.entities), entity)
             )
             return {"signals": list(islice(wanted, limit))}
 

@@ -12,6 +12,7 @@ from apura.report.coverage import Coverage
 from apura.report.evidence import View
 from apura.report.rendering import render
 from apura.report.rows import Filters, Row, row_of
+from apura.report.search import mentions
 from apura.store.database import storage_errors
 from apura.store.results import Results
 
@@ -114,14 +115,14 @@ class _Site:
 
     def _findings(self) -> dict[str, list[object]]:
         """A report on one entity, which may go to that client, holds only the findings that name it."""
-        entity = fold(self._filters.entity or "")
+        entity = self._filters.entity
         root = self._results.root
         signals = (signal for signal in read_signals(root) if not signal.rejected)
         return {
             "signals": [
-                each for each in signals if entity in fold(" ".join([each.statement, *each.entities]))
+                each for each in signals if mentions(" ".join([each.statement, *each.entities]), entity)
             ],
-            "learnings": [each for each in read_learnings(root) if entity in fold(each.statement)],
+            "learnings": [each for each in read_learnings(root) if mentions(each.statement, entity)],
         }
 
 

@@ -26,11 +26,12 @@ def command(form: str, lang: str, out: Path, **filters: Any) -> None:
     from apura.store.results import Results
 
     with Results(out, read_only=True) as results:
+        wanted = filters_of(filters, results)
         if form != "html":
-            print_rows(map(vars, current_rows(results, filters_of(filters))), form, lang)
+            print_rows(map(vars, current_rows(results, wanted)), form, lang)
             return
         from apura.report.site import write_report
 
-        written = write_report(results, filters_of(filters), lang)
+        written = write_report(results, wanted, lang)
     print_json(written)
     click.echo(f"Open {written.path.as_uri()}", err=True)

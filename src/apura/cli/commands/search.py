@@ -38,7 +38,7 @@ def command(
     if mistyped := [word for word in query[:-1] + query[1:] if word.startswith("--")]:
         raise click.NoSuchOption(mistyped[0], ctx=click.get_current_context())
     with Results(out, read_only=True) as results:
-        hits = search(results, " ".join(query), filters_of(filters), limit)
+        hits = search(results, " ".join(query), filters_of(filters, results), limit)
     form = form or ("text" if sys.stdout.isatty() else "jsonl")
     if form == "text":
         for hit in hits:
