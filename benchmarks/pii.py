@@ -11,7 +11,9 @@ from stdnum.br import cpf
 
 from apura.language.pii.redact import redact
 from apura.language.segment import words
+from training.datasets import read_set
 from training.pii import sets
+from training.pii.news import sample
 
 
 def count(rows: list[dict]) -> Counter:
@@ -71,12 +73,25 @@ def planted(chance: random.Random) -> list[dict]:
     return rows
 
 
+def headlines(shared: Path, name: str, kind: str) -> list[dict]:
+    """Only one target of each is labelled, so nothing can be said of the other words."""
+    trained = {row["text"] for row in sample(shared)}
+    rows = [row for row in read_set(shared, name) if row["start"] is not None and row["text"] not in trained]
+    return [
+        {"text": row["text"], "spans": [[0, len(row["text"]), "other"], [row["start"], row["end"], kind]]}
+        for row in random.Random(0).sample(rows, 400)
+    ]
+
+
 def main(shared: Path) -> None:
     redact("Load the models first.")
     print("| Set | Personal words masked | Unlabelled masked | Organisations masked | Words a CPU second |")
     print("|---|---|---|---|---|")
     parts = {name: sets.rows(shared, language, held_out=True) for language, name in sets.SETS.items()}
-    for name, rows in (parts | {"planted": planted(random.Random(0))}).items():
+    parts["planted e-mails, CPFs, cards and IBANs"] = planted(random.Random(0))
+    parts["politicians in Spanish headlines"] = headlines(shared, "sentiment-esheadlines", "PERSON")
+    parts["firms in SEntFiN headlines"] = headlines(shared, "sentiment-sentfin", "ORG")
+    for name, rows in parts.items():
         started = time.process_time()
         counts = count(rows)
         speed = counts["words"] / (time.process_time() - started)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from apura.contracts.distill import Vote
+from apura.contracts.errors import ApuraError
 from apura.distill import veil
 from apura.distill.council import decide
 from apura.distill.grounding import is_grounded
@@ -156,6 +157,13 @@ def test_the_council_votes_apart_and_its_dissent_is_recorded(workspace, server):
     ]
     assert not any("So says" in call.data for call in server.calls)
     assert not any("Brontec" in line.get("label", "") for line in workspace.lines("opportunity-graph"))
+
+
+def test_a_quorum_that_cannot_be_met_is_refused_at_once(workspace, server):
+    models = {"distill_council": [server.model(model=name) for name in "ab"]}
+    with pytest.raises(ApuraError) as error:
+        workspace.fill(1).run(models=models, settings={"quorum": 3}, budget=1)
+    assert "2 seats" in str(error.value)
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ def labelled_news(shared: Path, cache: Path) -> list[dict]:
     """Rows shaped like those of the PII sets."""
     path = cache / "news.json"
     if not path.exists():
-        path.write_text(json.dumps(_label(_sample(shared))))
+        path.write_text(json.dumps(_label(sample(shared))))
     return json.loads(path.read_text())
 
 
-def _sample(shared: Path) -> list[dict]:
+def sample(shared: Path) -> list[dict]:
     chosen = []
     for name, size in _SIZES.items():
         rows = {row["text"]: row | {"set": name} for row in read_set(shared, name) if len(row["text"]) < 240}

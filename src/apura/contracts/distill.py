@@ -134,7 +134,7 @@ class TierStats(_Written):
     already_done: int = 0
     budget_blocked: int = 0
     failed: int = 0
-    calls: int = 0
+    calls: int = Field(default=0, description="Attempts that were answered, or that may have been billed.")
     ungrounded: int = Field(default=0, description="Statements dropped for what their evidence lacks.")
     estimated_usd: float | None = Field(default=None, description="In a dry run, with no cap.")
     worst_case_usd: float | None = None

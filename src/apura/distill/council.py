@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
 from apura.contracts.distill import Council, Vote
 from apura.contracts.models import ModelConfig
 from apura.distill.findings import Finding
-from apura.distill.inquiry import Inquiry
+from apura.distill.inquiry import Inquiry, up_to
 from apura.distill.items import Item
 from apura.distill.veil import Veil
 from apura.gateway.request import Question
@@ -28,13 +28,13 @@ class Seat:
 
 
 class Ballot(BaseModel):
-    reason: str
+    reason: Annotated[str, up_to(200)]
     vote: Literal["accept", "reject"]
 
 
 def seats(models: Mapping[str, ModelConfig]) -> list[Seat]:
-    """A seat for each model. Fewer than three share the three viewpoints among them."""
-    count = max(len(models), len(VIEWPOINTS)) if models else 0
+    """A seat for each model. A lone model takes each viewpoint in turn."""
+    count = len(VIEWPOINTS) if len(models) == 1 else len(models)
     taken = zip(range(count), cycle(models.items()), cycle(VIEWPOINTS))
     return [Seat(role, model, viewpoint) for _, (role, model), viewpoint in taken]
 

@@ -1,13 +1,11 @@
 """Ask a model for an item's signals (T1) or its learnings (T2)."""
 
-from typing import Annotated
-
 from pydantic import BaseModel
 
 from apura.contracts.distill import Tier
 from apura.contracts.models import ModelConfig
 from apura.distill.findings import Citation
-from apura.distill.inquiry import TOKENS_A_CLAIM, Claim, Harvest, Inquiry, TypedClaim, at_most, grounded
+from apura.distill.inquiry import Claim, Harvest, Inquiry, TypedClaim, bounded, grounded, output_tokens
 from apura.distill.items import Item
 from apura.distill.veil import Veil
 from apura.gateway.request import Question
@@ -20,11 +18,11 @@ _MOST_LEARNINGS = 4
 
 
 class Signals(BaseModel):
-    signals: Annotated[list[TypedClaim], at_most(_MOST_SIGNALS)]
+    signals: list[TypedClaim]
 
 
 class Learnings(BaseModel):
-    learnings: Annotated[list[Claim], at_most(_MOST_LEARNINGS)]
+    learnings: list[Claim]
 
 
 def ask_signals(item: Item, model: ModelConfig, hides: bool = True) -> Inquiry[Harvest]:
@@ -49,22 +47,24 @@ def _ask(
     veil = Veil(items, hides=hides and not model.local)
     cited = {index + 1: Citation(item.hash, index) for index in range(len(item.sentences))}
     lines = {number: f"{number} {veil.sentence(each)}" for number, each in cited.items()}
-    parts = list(windows(lines, lines.__getitem__, room(model, prompt, most * TOKENS_A_CLAIM)))
+    parts = list(windows(lines, lines.__getitem__, room(model, prompt, output_tokens(most))))
+    [name] = shape.model_fields
     questions = [
         Question(
             prompt=prompt,
             data="\n".join(lines[number] for number in part),
-            answer=shape,
-            output_tokens=min(most, 2 * len(part) + 1) * TOKENS_A_CLAIM,
+            answer=bounded(shape, name, claims),
+            output_tokens=output_tokens(claims),
             choices={"evidence": part},
         )
         for part in parts
+        for claims in [min(most, 2 * len(part))]
     ]
 
     def interpret(answers: list[Signals | Learnings]) -> Harvest:
         harvest = Harvest()
         for part, answer in zip(parts, answers, strict=True):
-            for claim in answer.signals if isinstance(answer, Signals) else answer.learnings:
+            for claim in getattr(answer, name):
                 if finding := grounded(claim, {number: cited[number] for number in part}, items, veil, tier):
                     harvest.findings.append(finding)
                 else:

@@ -35,10 +35,11 @@ def read(item: Item, shortlist: Sequence[int]) -> list[Reading]:
     for index in shortlist:
         text = item.sentences[index]
         states = token_states(text)
-        words = tag(text, states)
         event, lesson, *chances = (
             round(1 / (1 + math.exp(-each)), 4) for each in reader_logits(states).tolist()
         )
+        # A sentence that will give no record needs no names.
+        words = tag(text, states) if max(event, lesson) >= _EVENT_FROM else []
         if len(words) < _FEWEST_WORDS:
             event = lesson = 0.0
         ranked = sorted(zip(map(str, SignalType), chances, strict=True), key=lambda each: -each[1])

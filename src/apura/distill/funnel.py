@@ -15,10 +15,10 @@ from apura.contracts.models import MICRO, micro_usd
 from apura.contracts.reading import StrPath
 from apura.distill import export, tables
 from apura.distill.corpus import Corpus
-from apura.distill.council import VIEWPOINTS
+from apura.distill.council import seats
 from apura.distill.intake import take_in
 from apura.distill.purse import Purse
-from apura.distill.run import Progress, Run
+from apura.distill.run import Progress, Run, tier_models
 from apura.distill.shelf import Shelf
 from apura.distill.steps.convene import convene
 from apura.distill.steps.copy import copy_sentences
@@ -178,8 +178,8 @@ def _checked(usd: object, name: str) -> float:
 
 
 def _check_quorum(config: Config) -> None:
-    count, quorum = max(len(config.models.distill_council), len(VIEWPOINTS)), config.distill.quorum
-    if quorum and quorum > count:
+    count, quorum = len(seats(tier_models(config, Tier.T3))), config.distill.quorum
+    if quorum and 0 < count < quorum:
         raise ApuraError(
             ErrorCode.INVALID_CONFIG, f"distill.quorum is {quorum}, but the council has {count} seats"
         )

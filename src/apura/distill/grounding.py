@@ -16,7 +16,8 @@ _SCALES = (10**2, 10**3, 10**6, 10**9, 10**12)
 
 
 def is_grounded(statement: str, evidence: str) -> bool:
-    if not any(map(str.isalnum, statement)) or not numbers_in(statement) <= numbers_in(evidence):
+    language = _language(evidence)
+    if not words(statement) or not numbers_in(statement, language) <= numbers_in(evidence, language):
         return False
     known = _vocabulary(evidence)
     foreign = [
@@ -32,12 +33,16 @@ def is_named(name: str, evidence: str) -> bool:
     return bool(spans) and all(_is_known(name[start:end], known, evidence) for start, end in spans)
 
 
-def numbers_in(text: str) -> frozenset[str]:
+def numbers_in(text: str, language: str | None = None) -> frozenset[str]:
     """`1,200.5` equals `1.200,5`, and `three` equals `3`. `million` counts as a number of its own."""
-    language = identify(text)
-    spelled = _spelled(language[0] if language else "en")
+    spelled = _spelled(language or _language(text))
     found = {spelled[word] for start, end in words(text) if (word := fold(text[start:end])) in spelled}
     return frozenset({*found, *_numerals(text)})
+
+
+def _language(text: str) -> str:
+    found = identify(text)
+    return found[0] if found else "en"
 
 
 def _numerals(text: str) -> Iterator[str]:
@@ -58,7 +63,8 @@ def _spelled(language: str) -> dict[str, str]:
         return fold(MessageFormat("{n, spellout}", language).format({"n": number})).split()
 
     # The smaller scale wins a shared word, as in the Spanish "mil millones".
-    scales = {spell(times * scale)[-1]: str(scale) for scale in reversed(_SCALES) for times in (2, 1)}
+    plurals = {parts[-1]: str(scale) for scale in reversed(_SCALES) if len(parts := spell(2 * scale)) > 1}
+    scales = plurals | {spell(scale)[-1]: str(scale) for scale in reversed(_SCALES)}
     return scales | {parts[0]: str(number) for number in _SMALL if len(parts := spell(number)) == 1}
 
 

@@ -32,7 +32,7 @@ def reader_logits(states: TokenStates) -> Matrix:
 
 
 def unit(rows: Matrix) -> Matrix:
-    scaled: Matrix = rows / np.sqrt((rows * rows).sum(axis=-1, keepdims=True)).clip(min=1e-12)
+    scaled: Matrix = rows / np.sqrt(np.vecdot(rows, rows) + np.float32(1e-20))[..., None]
     return scaled
 
 
@@ -40,9 +40,10 @@ def _logits(name: str, views: Sequence[Matrix]) -> Matrix:
     weights = _weights(name)
     if not len(views[0]):
         return weights["bias"]
-    tokens = np.hstack([unit(view) for view in views])
-    mean = np.hstack([unit(part) for part in np.split(tokens.sum(axis=0), len(views))])
-    logits: Matrix = mean @ weights["mean"] + (tokens @ weights["token"]).max(axis=0) + weights["bias"]
+    parts = [unit(view) for view in views]
+    mean = np.concatenate([unit(part.sum(axis=0)) for part in parts])
+    telling = (np.concatenate(parts, axis=1) @ weights["token"]).max(axis=0)
+    logits: Matrix = mean @ weights["mean"] + telling + weights["bias"]
     return logits
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from apura.contracts.distill import SignalType, Tier
 from apura.distill.findings import Citation, Finding
@@ -15,13 +16,31 @@ from apura.gateway.request import Question
 
 R = TypeVar("R")
 
-TOKENS_A_CLAIM = 110
+_TOKENS_A_CLAIM = 110
+# A short answer has no other claims to lend room to a long one.
+_SPARE_TOKENS = 150
 _CONFIDENCE = {"high": 0.9, "medium": 0.65, "low": 0.35}
 
 
 def at_most(count: int) -> Any:
     """Stops a small model from looping. Some providers take no such bound, so it is not checked."""
     return Field(json_schema_extra={"maxItems": count})
+
+
+def up_to(characters: int) -> Any:
+    """The same, for a string."""
+    return Field(json_schema_extra={"maxLength": characters})
+
+
+@cache
+def bounded(answer: type[BaseModel], name: str, count: int) -> type[BaseModel]:
+    """The same answer, with no more entries in one list than its output has room for."""
+    narrowed: dict[str, Any] = {name: (answer.model_fields[name].annotation, at_most(count))}
+    return create_model(answer.__name__, __base__=answer, **narrowed)
+
+
+def output_tokens(claims: int) -> int:
+    return claims * _TOKENS_A_CLAIM + _SPARE_TOKENS
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +58,13 @@ class Harvest:
 
 class Claim(BaseModel):
     evidence: Annotated[list[int], Field(json_schema_extra={"minItems": 1, "maxItems": 4})]
-    statement: str
+    statement: Annotated[str, up_to(300)]
     certainty: Literal["high", "medium", "low"]
 
 
 class TypedClaim(Claim):
     type: SignalType
-    entities: Annotated[list[str], at_most(5)]
+    entities: Annotated[list[Annotated[str, up_to(60)]], at_most(4)]
 
 
 def grounded(

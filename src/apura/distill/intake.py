@@ -80,10 +80,11 @@ def _read_if_changed(source: SourceFile, root: str, shelf: Shelf) -> _Read | Non
             for sentences in packed(document):
                 item = Item(tuple(sentence.text for sentence in sentences))
                 read.items.append((item, score(item), sentences))
-    except ApuraError as error:
-        if error.code is ErrorCode.MODEL_UNAVAILABLE:
+    except Exception as error:  # One strange file must not end the night's run.
+        fault = ApuraError.of(error)
+        if fault.code is ErrorCode.MODEL_UNAVAILABLE:
             raise
-        read.faults.append(error.message)
+        read.faults.append(name_of(fault.message))
     return read
 
 

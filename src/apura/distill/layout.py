@@ -65,7 +65,7 @@ def _may_go_on(line: str, after: str) -> bool:
 
 def _without_bullet(line: str) -> str:
     rest = line.lstrip(" \t")
-    mark, space, after = rest.partition(" ")
+    mark, space, after = rest.replace("\xa0", " ", 1).partition(" ")
     return after.rjust(len(line)) if space and mark and not mark.strip(_BULLETS) else line
 
 

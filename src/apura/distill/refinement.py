@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from apura.contracts.distill import Tier
 from apura.contracts.models import ModelConfig
 from apura.distill.findings import Finding
-from apura.distill.inquiry import TOKENS_A_CLAIM, Inquiry, TypedClaim, at_most, grounded
+from apura.distill.inquiry import Inquiry, TypedClaim, at_most, bounded, grounded, output_tokens
 from apura.distill.items import Item
 from apura.distill.veil import Veil
 from apura.gateway.request import Question
@@ -19,11 +19,11 @@ _LARGEST_BATCH = 50
 
 
 class Event(TypedClaim):
-    reports: Annotated[list[int], at_most(_LARGEST_BATCH)]
+    reports: Annotated[list[int], Field(json_schema_extra={"minItems": 1, "maxItems": _LARGEST_BATCH})]
 
 
 class Events(BaseModel):
-    events: Annotated[list[Event], at_most(_LARGEST_BATCH)]
+    events: list[Event]
     drop: Annotated[list[int], at_most(_LARGEST_BATCH)]
 
 
@@ -56,7 +56,7 @@ def ask_refinement(
     question = Question(
         prompt=PROMPT,
         data="\n".join(lines),
-        answer=Events,
+        answer=bounded(Events, "events", len(batch)),
         output_tokens=output_tokens(len(batch)),
         choices={"evidence": list(numbers.values()), "reports": list(reports), "drop": list(reports)},
     )
@@ -79,7 +79,3 @@ def ask_refinement(
         return refined
 
     return Inquiry([question], interpret)
-
-
-def output_tokens(reports: int) -> int:
-    return (reports + 1) * TOKENS_A_CLAIM

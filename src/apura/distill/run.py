@@ -23,11 +23,9 @@ class Run:
     progress: Progress
 
     def models(self, tier: Tier) -> dict[str, ModelConfig]:
-        """A tier's own models by role, or else the runtime's. Offline, only local ones count."""
-        role = {Tier.T1: "distill_t1", Tier.T2: "distill_t2", Tier.T3: "distill_council"}[tier]
-        own = {name: model for name, model in self.config.models.configured.items() if name.startswith(role)}
-        chosen = own or self.config.models.runtime
-        return {name: model for name, model in chosen.items() if model.local or not self.offline}
+        """Offline, only local ones count."""
+        chosen = tier_models(self.config, tier)
+        return {role: model for role, model in chosen.items() if model.local or not self.offline}
 
     def step(self, name: str, total: int | None) -> Callable[[int], None]:
         """Returns what to call with each amount done."""
@@ -39,6 +37,13 @@ class Run:
             self.progress(name, done, total)
 
         return advance
+
+
+def tier_models(config: Config, tier: Tier) -> dict[str, ModelConfig]:
+    """A tier's own models by role, or else the runtime's."""
+    prefix = {Tier.T1: "distill_t1", Tier.T2: "distill_t2", Tier.T3: "distill_council"}[tier]
+    own = {role: model for role, model in config.models.configured.items() if role.startswith(prefix)}
+    return own or config.models.runtime
 
 
 def pass_of(chain: Chain, tier: Tier, model: ModelConfig, prompt: str) -> Pass:

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from apura.contracts.distill import DistillReport, Learning, Signal, TierStats
+from apura.contracts.distill import DistillReport, Learning, Signal, SourceRef, TierStats
+from apura.distill.formats import Channel
 from apura.distill.records import read_learnings, read_signals
 from apura.distill.run import Progress
 
@@ -30,11 +31,13 @@ def shown_progress() -> Iterator[Progress]:
     def show(step: str, done: int, total: int | None) -> None:
         nonlocal logged
         if step not in tasks:
-            tasks[step], logged = bar.add_task(step, total=total), -_LOG_SECONDS
+            tasks[step], logged = bar.add_task(step, total=total), time.monotonic()
+            if bar.disable:
+                console.out(f"{step}...", highlight=False)
         bar.update(tasks[step], completed=done)
         if bar.disable and time.monotonic() - logged >= _LOG_SECONDS:
             logged = time.monotonic()
-            console.out(f"{step}: {done:,}" + (f" of {total:,}" if total else ""), highlight=False)
+            console.out(f"{step}: {done:,}" + (f" of {total:,}" if total else " files"), highlight=False)
 
     with bar:
         yield show
@@ -43,16 +46,13 @@ def shown_progress() -> Iterator[Progress]:
 def describe(report: DistillReport, out: Path) -> Iterator[tuple[int, str]]:
     """Lines with their depth. They hold other people's text, which the caller makes safe to print."""
     stats = report.stats
-    yield (
-        0,
-        f"{stats.files:,} files, {len(stats.unreadable):,} unreadable; {stats.ignored:,} others ignored.",
-    )
+    yield 0, f"Files: {stats.files:,} ({len(stats.unreadable):,} unreadable), and {stats.ignored:,} ignored."
     for problem in stats.unreadable[:_UNREADABLE_NAMED]:
         yield 1, f"{problem.path}: {problem.message}"
     if len(stats.unreadable) > _UNREADABLE_NAMED:
         yield 1, f"and {len(stats.unreadable) - _UNREADABLE_NAMED:,} more, which --json lists"
-    dropped = f"{stats.duplicates:,} duplicates, {stats.dismissed:,} dismissed"
-    yield 0, f"T0: {stats.items:,} items, {dropped}, {stats.residue:,} in the residue."
+    dropped = f"{stats.duplicates:,} repeated, {stats.dismissed:,} dismissed"
+    yield 0, f"T0, items: {stats.items:,} seen, {dropped}, {stats.residue:,} in the residue."
     tiers = {
         "T1, items": stats.t1,
         "T2, signals": stats.t2,
@@ -68,11 +68,11 @@ def describe(report: DistillReport, out: Path) -> Iterator[tuple[int, str]]:
         return
     yield 0, ""
     spend = _spend(report.spent_usd, report.budget_usd)
-    yield 0, f"{stats.signals:,} signals, {stats.new_signals:,} new. {spend}"
+    yield 0, f"Signals: {stats.signals:,} ({stats.new_signals:,} new). {spend}"
     yield from _top(signal for signal in read_signals(out) if not signal.rejected)
     if report.routes:
         spend = _spend(report.routes.learnings.spent_usd, report.routes.learnings.budget_usd)
-        yield 0, f"{stats.learnings:,} learnings, {stats.new_learnings:,} new. {spend}"
+        yield 0, f"Learnings: {stats.learnings:,} ({stats.new_learnings:,} new). {spend}"
         yield from _top(read_learnings(out))
     yield 0, f"In {out}: {', '.join(report.written)}."
 
@@ -83,13 +83,15 @@ def _counts(tier: TierStats, dry_run: bool) -> str:
         "done before": tier.already_done,
         "blocked by the budget": tier.budget_blocked,
         "failed": tier.failed,
-        "calls": tier.calls,
-        "statements dropped as not grounded": tier.ungrounded,
     }
     counts = ", ".join(f"{count:,} {name}" for name, count in named.items() if count)
     if counts and tier.estimated_usd is not None:
         return f"{counts}; about ${tier.estimated_usd:.4f} for all, and at most ${tier.worst_case_usd:.4f}"
-    return counts
+    return (
+        f"{counts}; calls: {tier.calls:,}; ungrounded statements: {tier.ungrounded:,}"
+        if tier.calls
+        else counts
+    )
 
 
 def _spend(spent: float | None, cap: float) -> str:
@@ -99,6 +101,18 @@ def _spend(spent: float | None, cap: float) -> str:
 def _top(records: Iterable[Signal | Learning]) -> Iterator[tuple[int, str]]:
     for record in islice(records, _TOP):
         kind = f" {record.type}" if isinstance(record, Signal) else ""
-        source = Path(record.source_refs[0].path).name
+        source = _source_name(record.source_refs[0])
         note = ", provisional" if record.provisional else ""
         yield 1, f"{record.confidence:.2f}{kind}: {record.statement} ({source}{note})"
+
+
+def _source_name(ref: SourceRef) -> str:
+    """A published file is named by its fingerprint, so its title says more."""
+    path = Path(ref.path)
+    if ref.channel == Channel.APURA:
+        import yaml
+
+        with suppress(OSError, ValueError, yaml.YAMLError):
+            front_matter = next(yaml.safe_load_all(path.read_bytes()))
+            return str(front_matter.get("title") or front_matter.get("url") or path.name)
+    return path.name

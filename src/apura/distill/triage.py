@@ -1,20 +1,24 @@
-"""T0's score: the odds that an item holds business news or a lesson, from static word vectors."""
+"""T0's score: the odds that an item holds business news or a lesson."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from apura.contracts.hashing import digest, sha256
 from apura.distill.items import Item
-from apura.language.encoder import ENCODER_VERSION
+from apura.language.encoder import ENCODER_VERSION, token_states
 
 # Change it with any code that alters an item's sentences, its score or its extractive findings.
 _CODE_VERSION = 1
-# The model is trained on far more text without news than with it, which this undoes.
-_LEAN = 1.5
-# One sentence, however strong, cannot carry a long item alone, nor one look-alike among hundreds.
-_STRONGEST = 4.5
-_SHORTLIST_FROM = -3.0
+# Even odds lie where about one event sentence in fourteen, taken alone, would be lost.
+_LEAN = 1.9
+# The more sentences, the likelier a look-alike among them, so the best must be that much better.
+_MOST_SENTENCES_COUNTED = 50
+_DOUBT = 2.0
+_SECOND_LOOKS = 3
+_ENCODER_SHARE = 0.7
+_SHORTLIST_FROM = -4.0
 _CONTEXT = 0.5
 
 
@@ -26,15 +30,29 @@ class Score:
 
 
 def score(item: Item) -> Score:
-    """The mean of the sentences' odds, so that a few strong ones count and length alone does not."""
+    """An item is as good as its best sentence. Only in doubt does the encoder look at the best few."""
     import numpy as np
 
     from apura.distill.heads import triage_logits
 
-    logits = np.array([triage_logits(sentence).max() for sentence in item.sentences], float) + _LEAN
-    odds = float(np.exp(logits.clip(max=_STRONGEST)).mean())
-    in_context = logits + _CONTEXT * logits.mean()
-    return Score(odds, np.flatnonzero((in_context >= _SHORTLIST_FROM) | (logits == logits.max())).tolist())
+    logits = np.array([triage_logits(sentence).max() for sentence in item.sentences], float)
+    offset = _LEAN - math.log(min(len(logits), _MOST_SENTENCES_COUNTED))
+    leading = np.argsort(-logits, kind="stable")[:_SECOND_LOOKS].tolist()
+    best = logits[leading[0]]
+    if abs(best + offset) < _DOUBT:
+        best = -math.inf
+        for index in leading:
+            if best + offset < _DOUBT / 2:
+                best = max(best, _second_look(item.sentences[index], logits[index]))
+    in_context = np.flatnonzero(logits + _CONTEXT * logits.mean() >= _SHORTLIST_FROM).tolist()
+    return Score(math.exp(best + offset), sorted({*in_context, *leading}))
+
+
+def _second_look(sentence: str, logit: float) -> float:
+    from apura.distill.heads import TRIAGE_LABELS, reader_logits
+
+    closer = float(reader_logits(token_states(sentence))[: len(TRIAGE_LABELS)].max())
+    return _ENCODER_SHARE * closer + (1 - _ENCODER_SHARE) * logit
 
 
 @cache

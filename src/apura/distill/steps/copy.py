@@ -26,13 +26,11 @@ def copy_sentences(run: Run, chain: Chain, provisional: bool) -> TierStats:
     """`provisional` says that an LLM should have read these items."""
     shelf = run.shelf
     done = Pass(chain, Tier.T0, embedded_version(), _PROVISIONAL if provisional else "")
-    undone = f"""
-        SELECT item FROM {RESIDUE} r WHERE NOT EXISTS (
-            SELECT 1 FROM distill_done WHERE subject = r.item AND chain = ?
-            AND (tier != ? OR (model = ? AND prompt IN (?, '{_PROVISIONAL}')))
-        ) ORDER BY r.rowid
-    """
-    pending = tables.snapshot(shelf.database, "pending", undone, *done)
+    marks = "SELECT 1 FROM distill_done WHERE subject = r.item AND chain = ?"
+    unread = f"FROM {RESIDUE} r WHERE NOT EXISTS ({marks} AND tier != 'T0')"
+    copied = f"{marks} AND model = ? AND prompt IN (?, '{_PROVISIONAL}')"
+    undone = f"SELECT item {unread} AND NOT EXISTS ({copied}) ORDER BY r.rowid"
+    pending = tables.snapshot(shelf.database, "pending", undone, chain, chain, done.model, done.prompt)
     advance = run.step(f"extractive {chain}", pending)
     for batch in _read(shelf) if pending else ():
         with shelf.database.immediate() as tx:
@@ -45,8 +43,9 @@ def copy_sentences(run: Run, chain: Chain, provisional: bool) -> TierStats:
                     findings = extractive.learnings(item, readings)
                 shelf.replace(item.hash, done, findings, provisional)
         advance(len(batch))
-    residue = shelf.database.value(f"SELECT count(*) FROM {RESIDUE}")
-    return TierStats(done=pending, already_done=residue - pending)
+    return TierStats(
+        done=pending, already_done=shelf.database.value(f"SELECT count(*) {unread}", chain) - pending
+    )
 
 
 def _read(shelf: Shelf) -> Iterator[list[tuple[Item, list[extractive.Reading]]]]:

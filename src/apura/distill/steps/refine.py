@@ -6,7 +6,7 @@ from apura.contracts.distill import Chain, Tier, TierStats
 from apura.contracts.models import ModelConfig
 from apura.distill import refinement, tables
 from apura.distill.findings import Finding, Pass
-from apura.distill.inquiry import Inquiry, quoted
+from apura.distill.inquiry import Inquiry, output_tokens, quoted
 from apura.distill.purse import Models, Purse, Task
 from apura.distill.refinement import Refined
 from apura.distill.run import Run, pass_of
@@ -49,7 +49,7 @@ def _batches(run: Run, models: Models, pending: list[int]) -> Iterator[list[int]
     ids = pending + [each for (each,) in events if each not in undone]
     vectors = vectors_of(shelf, ids)
     is_free, is_pending = np.ones(len(ids), bool), np.arange(len(ids)) < len(pending)
-    tokens = min(room(model, refinement.PROMPT, refinement.output_tokens(size)) for model in models.values())
+    tokens = min(room(model, refinement.PROMPT, output_tokens(size)) for model in models.values())
     for seed in range(len(pending)):
         if not is_free[seed]:
             continue

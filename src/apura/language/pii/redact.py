@@ -84,7 +84,7 @@ def _masked(text: str, tagged: list[Word]) -> Iterator[Word]:
             yield word
         elif spelling in names and word.organisation < 0.5:
             yield replace(word, kind=Kind.PERSON)
-        elif word.personal >= _FOLLOW_FROM and not spelling.islower():
+        elif word.personal >= _FOLLOW_FROM and len(spelling) > 1 and not spelling.islower():
             neighbours = tagged[max(index - 1, 0) : index + 2]
             if any(each.personal >= _SURE and each.kind is word.kind for each in neighbours):
                 yield word
