@@ -89,7 +89,7 @@ def test_ordinary_words_are_told_apart_with_no_namesakes_listed(name, descriptio
 
 def test_listed_namesakes_decide_when_capitals_cannot():
     senses = {
-        "boat with a flat bottom, poled along a river": "we hired a punt and drifted downstream past the willows .",
+        "boat with a flat bottom, poled along a river": "we hired a punt and drifted downstream .",
         "kick in american football": "his punt travelled sixty yards in the fourth quarter of the game .",
     }
     for description in senses:

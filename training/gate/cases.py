@@ -55,7 +55,8 @@ def _articles(sense: Sense, senses: list[Sense], filler: list[str], chance: rand
         yield Cleaned.from_text(text), 1.0
         yield Cleaned.from_text(text.lower()), 1.0
         if len(sense.uses) > 1:
-            yield Cleaned.from_text(chance.choice([each for each in sense.uses if each != text]), text), 1.0
+            others = [each for each in sense.uses if each != text]
+            yield Cleaned.from_text("\n".join(chance.sample(others, min(2, len(others)))), text), 1.0
         if chance.random() < 0.3:
             yield Cleaned.from_text(f"{chance.choice(filler)}\n{text}", chance.choice(filler)), 1.0
         if len(senses) == 1:
@@ -91,7 +92,9 @@ def mixed_trials(chance: random.Random) -> Iterator[Trial]:
 
 def invented_name(chance: random.Random) -> str:
     def word() -> str:
-        syllables = (chance.choice("bcdfglmnprstvz") + chance.choice("aeiou") for _ in range(chance.randint(2, 3)))
+        syllables = (
+            chance.choice("bcdfglmnprstvz") + chance.choice("aeiou") for _ in range(chance.randint(2, 3))
+        )
         return ("".join(syllables) + chance.choice(["", "", "x", "n", "r", "s"])).title()
 
     return word() if chance.random() < 0.6 else f"{word()} {word()}"
@@ -127,3 +130,29 @@ def public_trials(shared: Path) -> Iterator[Trial]:
         for entity in row["entities"]:
             if entity["aliases"][0][0].isupper():
                 yield Trial(cleaned, Profile(name=entity["aliases"][0]), _everywhere(cleaned), 0.3)
+
+
+def swapped_trials(shared: Path, chance: random.Random) -> Iterator[Trial]:
+    """Whole articles, real and written, for their entity and for a stranger who has the same name."""
+    described = written.descriptions()
+    strangers = [story.profile.description for story in written.stories() if story.profile.description]
+    pairs = [
+        (s.cleaned, s.profile, True) for s in written.stories() if s.decision is Decision.DIRECT_INHERENT
+    ]
+    for row in read_set(shared, "salience-selwikinews"):
+        cleaned = Cleaned.from_text("\n".join(row["paragraphs"]), row["title"])
+        for entity in row["entities"]:
+            if description := described.get(entity["name"]):
+                aliases = [each.title() for each in entity["aliases"] if len(each) > 4]
+                profile = Profile(name=entity["name"], aliases=aliases, description=description)
+                pairs.append((cleaned, profile, entity["salient"]))
+    for cleaned, profile, salient in pairs:
+        yield Trial(cleaned, profile, _everywhere(cleaned), 0.5)
+        # Two bearers of a name seldom share a long one.
+        short = min((profile.name, *profile.aliases), key=len)
+        if salient and profile.description and " " not in short:
+            yield Trial(
+                cleaned, Profile(name=short, description=profile.description), _everywhere(cleaned), 2.0
+            )
+            for stranger in chance.sample([each for each in strangers if each != profile.description], 2):
+                yield Trial(cleaned, Profile(name=short, description=stranger), frozenset(), is_name=False)

@@ -8,23 +8,34 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
 from apura.ecp.candidates import find_candidates
-from apura.ecp.meaning import of_phrase
+from apura.ecp.meaning import of_phrase, unit
 from apura.ecp.models import ARRAYS, FOLDER
 from apura.ecp.names import spellings
 from apura.ecp.reading import Place, read
-from apura.ecp.senses import UNREAD, Sighting, without_name
+from apura.ecp.senses import Depth, Sighting, without_name
 from apura.ecp.usage import BUCKETS, Case, Use, case_of, cues, uses
 from apura.hygiene.cleaned import Cleaned
 from training.datasets import read_set
 from training.gate import fitting, written
-from training.gate.cases import Trial, anyone_trials, mixed_trials, public_trials, sense_trials, story_trials, use_of
+from training.gate.cases import (
+    Trial,
+    anyone_trials,
+    mixed_trials,
+    public_trials,
+    sense_trials,
+    story_trials,
+    swapped_trials,
+    use_of,
+)
 from training.trees import export
 
+_FIELDS = 160
 _GUM_USES = {"organization": Use.ORGANISATION, "person": Use.PERSON, "place": Use.PLACE}
 # In the order of `Sighting.surface` and `Sighting.depth`: whether more of each can only help, or only harm.
-_DIRECTIONS = (1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, 0, 0)
+_DIRECTIONS = (1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, 1, 1, -1, 1, 0, 0, -1, 1, 0)
 
 
 def _fold(name: str) -> int:
@@ -86,6 +97,12 @@ def _fit_kind(senses: list[written.Sense]) -> np.ndarray:
     return fitting.softmax_regression(rows, [use for _, use in pairs], len(Use), 0.05)
 
 
+def _fields(senses: list[written.Sense]) -> np.ndarray:
+    """What else a name might mean: the clusters of all that the examples describe."""
+    rows = np.array([of_phrase(text).subject for each in senses for text in each.descriptions])
+    return unit(kmeans2(rows, _FIELDS, minit="++", rng=0)[0])
+
+
 def _sighting(trial: Trial) -> Sighting | None:
     reading = read(trial.cleaned)
     own = [each for each in find_candidates(reading, trial.profile) if not each.related]
@@ -114,7 +131,7 @@ def _rows(trial: Trial) -> Iterator[tuple[list[float], bool, float]]:
     if (sighting := _sighting(trial)) is None:
         return
     places, surfaces = sighting.candidate.places[:4], sighting.surface()
-    for depth in (UNREAD, sighting.depth()):
+    for depth in (Depth(), sighting.depth()):
         for place, surface in zip(places, surfaces, strict=False):
             genuine = place.block_id in trial.genuine
             # The examples pair every sense with every other, but a name in the news is mostly the entity.
@@ -130,13 +147,16 @@ def train(shared: Path) -> None:
     usages, public = list(_written_usages(chance)), list(_public_usages(shared))
     telling = [*sense_trials(chance), *story_trials()]
     trials = [*telling, *mixed_trials(chance), *anyone_trials(chance), *public_trials(shared)]
+    trials += swapped_trials(shared, chance)
 
     def first_models(left_out: int | None) -> dict[str, np.ndarray]:
         own = [each for each in usages if _fold(each.name) != left_out]
+        known = [each for each in senses if _fold(each.name) != left_out]
         return {
             "usage": _fit_usage(own + [each for each in public if _fold(each.name) != left_out]),
             "setting": _fit_setting(own),
-            "kind": _fit_kind([each for each in senses if _fold(each.name) != left_out]),
+            "kind": _fit_kind(known),
+            "fields": _fields(known),
         }
 
     for name, array in first_models(None).items():
@@ -148,8 +168,7 @@ def train(shared: Path) -> None:
         ARRAYS.update(first_models(fold))
         rows += [row for trial in trials if _fold(trial.profile.name) == fold for row in _rows(trial)]
     export(fit_trees(*map(np.array, zip(*rows, strict=True))), FOLDER / "senses.onnx")
-    for name in ("usage", "setting", "kind"):
-        del ARRAYS[name]
+    ARRAYS.clear()
 
 
 def fit_trees(features, labels, weights):

@@ -20,23 +20,22 @@ Example = tuple[list[float], bool, float]
 
 
 def _pairs(cleaned: Cleaned, profile: Profile, about: Collection[str], weight: float) -> Iterator[Example]:
-    for topic, row in zip(profile.topics, features(read(cleaned), profile), strict=True):
-        yield row, topic in about, 1.0 if topic in about else weight
+    for topic in profile.topics:
+        yield features(read(cleaned), topic), topic in about, 1.0 if topic in about else weight
 
 
 def examples(shared: Path, articles: list[tuple[str, str]]) -> Iterator[Example]:
     chance, stories = random.Random(0), list(written.stories())
     profiles = list(dict.fromkeys(story.profile for story in stories))
     for story in stories:
-        # A story on the entity itself often touches its topics, and passes either way.
-        if story.topics or not story.passes:
-            yield from _pairs(story.cleaned, story.profile, story.topics, 1.0)
+        yield from _pairs(story.cleaned, story.profile, story.topics, 1.0)
         for profile in profiles:
             if profile != story.profile:
                 yield from _pairs(story.cleaned, profile, (), _STRANGER)
     for title, body in chance.sample(articles, 400):
+        cleaned = Cleaned.from_text(body, title)
         for profile in chance.sample(profiles, 10):
-            yield from _pairs(Cleaned.from_text(body, title), profile, (), _STRANGER)
+            yield from _pairs(cleaned, profile, (), _STRANGER)
     labels = written.topics()
     labelled, everything = set().union(*labels.values()), Profile(name="all", topics=tuple(labels))
     for row in read_set(shared, "salience-selwikinews"):

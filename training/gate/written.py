@@ -8,6 +8,7 @@ paragraph | …`, where `topics` are the numbers of the profile's topics that th
 
 Each line of `anyone.txt` is `kind | sentence`, with a gap for any name of that kind. Each line of
 `topics.txt` is `numbers | topic | topic`: model-labelled topics of the selwikinews articles so numbered.
+Each line of `described.txt` is `name | description`, for an entity of that set.
 """
 
 import json
@@ -37,10 +38,6 @@ class Story:
     cleaned: Cleaned
     decision: Decision
     topics: frozenset[str]
-
-    @property
-    def passes(self) -> bool:
-        return self.decision in (Decision.DIRECT_INHERENT, Decision.CONTEXTUAL_INHERENT)
 
 
 def _lines(prefix: str) -> Iterator[str]:
@@ -81,3 +78,7 @@ def topics() -> dict[str, set[str]]:
     """Each topic, with the IDs of the articles that are about it."""
     rows = (line.split(" | ") for line in _lines("topics"))
     return {topic: {f"sel-{each}" for each in numbers.split()} for numbers, *names in rows for topic in names}
+
+
+def descriptions() -> dict[str, str]:
+    return dict(line.split(" | ") for line in _lines("described"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from apura.contracts.ecp import Profile
+from apura.contracts.ecp import Profile, Related
 from apura.ecp.names import spellings, squeeze
 from apura.ecp.reading import Place, Reading
 
@@ -27,7 +27,7 @@ class Candidate:
 
 
 def find_candidates(reading: Reading, profile: Profile) -> list[Candidate]:
-    entities = (profile, *profile.related)
+    entities: tuple[Profile | Related, ...] = (profile, *profile.related)
     found = [(each, _places(reading, (each.name, *each.aliases))) for each in entities]
     found = [(entity, places) for entity, places in found if places]
     if not found:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from operator import attrgetter
 
 from apura.contracts.decisions import Classification, Decision, Evidence
@@ -126,4 +125,9 @@ def _related_ties(reading: Reading, related: list[Mention]) -> Iterable[Tie]:
 
 def _quotes(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
     """The first few that differ."""
-    return tuple(dict.fromkeys(islice(evidence, 4 * _QUOTES)))[:_QUOTES]
+    quotes: dict[str, Evidence] = {}
+    for each in evidence:
+        quotes.setdefault(each.quote, each)
+        if len(quotes) == _QUOTES:
+            break
+    return tuple(quotes.values())

@@ -9,8 +9,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, groupby
-from os.path import commonprefix
+from itertools import accumulate, groupby, takewhile
+from operator import eq
 
 from apura.language.segment import Span, fold, word_breaks
 
@@ -169,7 +169,7 @@ class Haystack:
         letters = squeeze(word)
         if not letters or not piece.isalpha():
             return False
-        shared = len(commonprefix([letters, piece]))
+        shared = sum(takewhile(bool, map(eq, letters, piece)))
         ending = letters[shared:]
         script = _script(piece)
         if script == "HANGUL":

@@ -108,13 +108,28 @@ def remembered(function: Callable[Concatenate[Reading, P], T]) -> Callable[Conca
     return recall
 
 
+class _Itself:
+    """A cache key by identity: hashing all of a `Cleaned` would cost more than a profile's whole check."""
+
+    def __init__(self, cleaned: Cleaned) -> None:
+        self.cleaned = cleaned
+
+    def __hash__(self) -> int:
+        return id(self.cleaned)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and other.cleaned is self.cleaned
+
+
 def read(cleaned: Cleaned) -> Reading:
-    """The same `Reading` for the same text, so that all that is derived from it is derived once."""
-    title = ((TITLE_ID, BlockKind.HEADING, cleaned.title),) if cleaned.title else ()
-    blocks = tuple((block.id, block.kind, block.text) for block in cleaned.blocks if block.text)
-    return _read(title + blocks, (cleaned.language or "").partition("-")[0].lower() in _DECLINING)
+    """The same `Reading` for the same article, so that all that is derived from it is derived once."""
+    return _read(_Itself(cleaned))
 
 
-@lru_cache(maxsize=2)
-def _read(passages: tuple[tuple[str, BlockKind, str], ...], declines: bool) -> Reading:
-    return Reading(tuple(Passage(*passage, declines) for passage in passages))
+@lru_cache(maxsize=4)
+def _read(key: _Itself) -> Reading:
+    cleaned = key.cleaned
+    declines = (cleaned.language or "").partition("-")[0].lower() in _DECLINING
+    title = [Passage(TITLE_ID, BlockKind.HEADING, cleaned.title, declines)] if cleaned.title else []
+    blocks = [Passage(block.id, block.kind, block.text, declines) for block in cleaned.blocks if block.text]
+    return Reading((*title, *blocks))

@@ -9,6 +9,9 @@ from apura.ecp.reading import Reading, read, remembered
 from apura.ecp.strictness import BARS
 from apura.hygiene.cleaned import Cleaned
 
+# Most topics are further than this from every sentence, and need no comparison word by word.
+_REMOTE = 0.1
+
 
 @dataclass(frozen=True, slots=True)
 class TopicMatch:
@@ -28,38 +31,29 @@ def matched_topics(cleaned: Cleaned, profile: Profile) -> tuple[str, ...]:
     )
 
 
-@remembered
 def match_topics(reading: Reading, profile: Profile) -> list[TopicMatch]:
     """Every topic, likeliest first."""
     if not profile.topics or not reading.letters.strip():
         return []
+    matches = (_match(reading, topic) for topic in profile.topics)
+    return sorted(matches, key=lambda match: -match.probability)
+
+
+@remembered
+def _match(reading: Reading, topic: str) -> TopicMatch:
     from apura.ecp.meaning import of_phrase, opening
     from apura.ecp.models import linear, sigmoid
 
     start = opening(reading)
-    chances = sigmoid(linear("topic", features(reading, profile)))
-    matches = (
-        TopicMatch(topic, float(chance), start.quotes[(start.subjects @ of_phrase(topic).subject).argmax()])
-        for topic, chance in zip(profile.topics, chances, strict=True)
-    )
-    return sorted(matches, key=lambda match: -match.probability)
+    closeness = start.subjects @ of_phrase(topic).subject
+    nearest = int(closeness.argmax())
+    chance = sigmoid(linear("topic", features(reading, topic))) if closeness[nearest] > _REMOTE else 0
+    return TopicMatch(topic, float(chance), start.quotes[nearest])
 
 
-def features(reading: Reading, profile: Profile) -> list[list[float]]:
-    """A row for each topic."""
+def features(reading: Reading, topic: str) -> list[float]:
     from apura.ecp.meaning import of_phrase, opening
 
-    start = opening(reading)
-    rows = []
-    for topic in profile.topics:
-        phrase = of_phrase(topic)
-        sentences = start.subjects @ phrase.subject
-        rows.append(
-            [
-                *start.meaning.likeness(phrase),
-                *start.meaning.coverage(phrase),
-                float(sentences[0]),
-                float(sentences.max()),
-            ]
-        )
-    return rows
+    start, phrase = opening(reading), of_phrase(topic)
+    closeness = start.subjects @ phrase.subject
+    return [*start.meaning.likeness(phrase), *start.meaning.coverage(phrase), closeness[0], closeness.max()]

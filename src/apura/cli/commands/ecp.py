@@ -82,6 +82,7 @@ def _try_all(
 
     tally: Counter[str] = Counter()
     exit_code = 0
+    record: dict[str, object]
     for place, outcome in _trials(profile, sources, config, offline):
         if isinstance(outcome, ApuraError):
             exit_code = max(exit_code, outcome.code.exit_code)
@@ -144,7 +145,8 @@ def _explain(trial: "Trial") -> Iterator[str]:
         yield f"REJECT  {trial.verdict}"
         return
     doubt = ", unsure" if trial.ecp.unsure else ""
-    yield f"{'PASS' if trial.passed else 'REJECT':<7} {trial.ecp.decision} ({trial.ecp.confidence:.2f}{doubt})"
+    outcome = "PASS" if trial.passed else "REJECT"
+    yield f"{outcome:<7} {trial.ecp.decision} ({trial.ecp.confidence:.2f}{doubt})"
     if trial.title:
         yield f"headline: {trial.title}"
     yield from (f"evidence [{each.block_id}]: {each.quote}" for each in trial.ecp.evidence)
