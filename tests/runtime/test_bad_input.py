@@ -49,8 +49,9 @@ def test_the_python_call_never_raises(tmp_path, bad):
     assert apura.consolidate(ARTICLE, bad, out=tmp_path).error.code == "invalid_ecp"
 
 
-def test_a_usage_error_answers_in_json():
-    status, result, _ = command("run", ARTICLE)
+@pytest.mark.parametrize("arguments", [("run", ARTICLE), ("--ecp", PROFILE, "run", ARTICLE)])
+def test_a_usage_error_answers_in_json(arguments):
+    status, result, _ = command(*arguments)
     assert (status, result["error"]["code"]) == (2, "invalid_input")
     assert "--ecp" in result["error"]["message"]
 

@@ -2,6 +2,8 @@
 
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
@@ -23,20 +25,28 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _answering(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with _answering(ctx):
             return super().invoke(ctx)
-        except click.exceptions.NoArgsIsHelpError:
+
+
+@contextmanager
+def _answering(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (click.exceptions.NoArgsIsHelpError, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except click.UsageError as error:
+        usage = f"; see `{(error.ctx or ctx).command_path} --help`"
+        _fail(ApuraError(ErrorCode.INVALID_INPUT, error.format_message().rstrip(".") + usage))
+    except Exception as error:
+        if ctx.params.get("log_level") == "debug" and not isinstance(error, ApuraError):
             raise
-        except click.UsageError as error:
-            usage = f"; see `{error.ctx.command_path} --help`" if error.ctx else ""
-            _fail(ApuraError(ErrorCode.INVALID_INPUT, error.format_message().rstrip(".") + usage))
-        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except Exception as error:
-            if ctx.params["log_level"] == "debug":
-                raise
-            _fail(ApuraError.of(error))
+        _fail(ApuraError.of(error))
 
 
 def _fail(error: ApuraError) -> NoReturn:
