@@ -15,9 +15,10 @@ from training.datasets import read_set
 
 SETS = ("pages-fundus", "pages-wcxb", "pages-trafilatura")
 # No one name is the subject of a tenth of these pages, so the profile takes several as its aliases.
-SUBJECTS = (
-    "Trump Ukraine Israel Biden Google China Apple Gaza Russia Microsoft Amazon Deutschland Berlin NASA"
-)
+SUBJECTS = """
+    Trump Ukraine Israel Biden Google China Apple Gaza Russia Microsoft Amazon Deutschland Berlin NASA
+    Putin Scholz Harris OpenAI Iran AfD India
+"""
 COMPANIES = """
     Siemens Boeing Nestlé Toyota Pfizer Santander Unilever Airbus Shell Vodafone Samsung Nike Adidas Tesla
     Intel Nvidia Netflix Disney Walmart Uber Airbnb Spotify Volkswagen BMW Bayer Allianz HSBC Barclays Visa

@@ -4,6 +4,7 @@ The pages are small, and made of sentences drawn from real articles. One in ten 
 """
 
 import argparse
+import gc
 import json
 import pickle
 import random
@@ -75,6 +76,7 @@ def ceiling(source, out):
     with Runtime([Profile(name=NAME)], out) as runtime:
         workers = InstantWorkers(pack(Terms(runtime.plan, runtime.subjects, False)), Reader(source).entries())
         flow = Flow(runtime, Memory(runtime.results), Dispatcher(runtime, lambda: workers), Pace(None))
+        gc.freeze()  # The reports and the models are the stand-in's; a coordinator has none to collect.
         wall, cpu = time.perf_counter(), time.process_time()
         count = sum(bool(result.model_dump_json()) for result in flow.run(Reader(source).entries()))
         return count / (time.perf_counter() - wall), count / (time.process_time() - cpu)

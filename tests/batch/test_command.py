@@ -43,6 +43,17 @@ def test_a_bad_item_has_its_own_line_and_the_summary_counts_everything(tmp_path,
     assert "0 new, 2 unchanged" in said
 
 
+def test_text_says_what_became_of_each_input_and_why(tmp_path, options):
+    source = write_lines(tmp_path / "in.jsonl", 2, ["Voltara", "Some\x1b[2Jbody"].__getitem__)
+    with start(source, "missing.html", *options, "--format", "text", cwd=tmp_path) as process:
+        failed, published, rejected = sorted(process.stdout.read().decode().splitlines())
+    assert failed.startswith("failed    missing.html (cannot read")
+    assert published.startswith("published Voltara: “Voltara opens plant 0” (about it, ")
+    assert (tmp_path / published.partition("→ ")[2]).is_file()
+    assert rejected.endswith("(not related)")
+    assert rejected.isprintable()
+
+
 @pytest.mark.parametrize("wrong", [("--ecp", "missing.toml"), ("--rate", "fast"), ("--workers", "0")])
 def test_a_bad_option_is_one_json_error_and_exit_2(options, wrong):
     code, results, _ = finish(start("pages", *options, *wrong))

@@ -9,13 +9,19 @@ from typing import TYPE_CHECKING
 import click
 
 from apura.cli import options
-from apura.cli.output import print_json
+from apura.cli.output import printable
 
 if TYPE_CHECKING:
     from apura.batch.consolidate import Batch
     from apura.contracts.result import Result
 
 _LOG_SECONDS = 30
+_DECISIONS = {
+    "DIRECT_INHERENT": "about it",
+    "CONTEXTUAL_INHERENT": "bears on it",
+    "TANGENTIAL": "only a passing mention",
+    "NOT_RELATED": "not related",
+}
 
 
 @click.command("batch")
@@ -47,6 +53,12 @@ _LOG_SECONDS = 30
 @click.option(
     "--only-new", is_flag=True, help="Print no line for a result that is replayed, unless it failed."
 )
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "jsonl"], case_sensitive=False),
+    help="[default: text on a terminal, else jsonl]",
+)
 def command(
     sources: tuple[str, ...],
     ecps: tuple[str, ...],
@@ -58,8 +70,9 @@ def command(
     rate: str | None,
     host_delay: float,
     only_new: bool,
+    form: str | None,
 ) -> None:
-    """Consolidate many articles, with one JSON result a line.
+    """Consolidate many articles, with one result a line.
 
     A SOURCE is a page, article JSON, JSON Lines or a WARC archive, gzipped or not; a folder of those; a URL,
     a list of URLs, an RSS or Atom feed or a sitemap; or - for standard input. Run the same command again to
@@ -85,7 +98,8 @@ def command(
         fetch()  # A download has a progress bar of its own, which must be over before ours begins.
     try:
         with _stopping_on_signals(batch) as caught, batch:
-            _print(batch, (each for each in batch if each.error or not (only_new and each.replayed)))
+            shown = (each for each in batch if each.error or not (only_new and each.replayed))
+            _print(batch, shown, as_text=form == "text" if form else sys.stdout.isatty())
     except Exception:
         if batch.summary.inputs:
             click.echo(describe(batch.summary), err=True)
@@ -97,23 +111,40 @@ def command(
     sys.exit(1 if batch.summary.failed else 0)
 
 
-def _print(batch: "Batch", results: Iterator["Result"]) -> None:
+def _print(batch: "Batch", results: Iterator["Result"], *, as_text: bool) -> None:
     from apura.batch.progress import progress_bar, status_line
 
+    lines = (_in_words(each) if as_text else each.model_dump_json() for each in results)
     if sys.stderr.isatty():
         with progress_bar(batch) as bar:
-            for result in results:
+            for line in lines:
                 if sys.stdout.isatty():  # The bar has to make way for the line.
-                    bar.console.out(result.model_dump_json(), highlight=False)
+                    bar.console.out(line, highlight=False)
                 else:
-                    print_json(result)
+                    click.echo(line.encode())
         return
     logged_at = time.monotonic()
-    for result in results:
-        print_json(result)
+    for line in lines:
+        click.echo(line.encode())
         if time.monotonic() - logged_at > _LOG_SECONDS:
             logged_at = time.monotonic()
             click.echo(status_line(batch), err=True)
+
+
+def _in_words(result: "Result") -> str:
+    if result.error:
+        why = result.error.message
+    elif result.ecp is None:
+        why = "not an article"
+    else:
+        why = _DECISIONS[result.ecp.decision] + (
+            f", {result.enrichment.sentiment}" if result.enrichment else ""
+        )
+    what = result.source if result.error or not result.title else f"“{result.title}”"
+    path = result.markdown_path and Path(result.markdown_path)
+    where = path and f"→ {path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}"
+    parts = (result.entity and f"{result.entity}:", what, f"({why})", where)
+    return f"{result.status:10}{printable(' '.join(filter(None, parts)))}"
 
 
 @contextmanager
