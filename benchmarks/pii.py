@@ -17,7 +17,7 @@ from training.pii.news import sample
 
 
 def count(rows: list[dict]) -> Counter:
-    """A word is masked if all of it is. Words of types that are not personal count on neither side."""
+    """A personal word is masked only if all of it is, and any other if a part is."""
     counts: Counter = Counter()
     for row in rows:
         masked = {at for span in redact(row["text"]).spans for at in range(span.start, span.end)}
@@ -27,12 +27,14 @@ def count(rows: list[dict]) -> Counter:
             for at in range(start, end)
         }
         for start, end in words(row["text"]):
-            label = next((labels[at] for at in range(start, end) if at in labels), "unlabelled")
+            labelled = [at for at in range(start, end) if at in labels]
+            label = labels[labelled[0]] if labelled else "unlabelled"
             group = "personal" if label in sets.PERSONAL else label
             counts[group] += 1
-            counts[group, "masked"] += (all if group == "personal" else any)(
-                at in masked for at in range(start, end)
-            )
+            if group == "personal":
+                counts[group, "masked"] += masked.issuperset(labelled)
+            else:
+                counts[group, "masked"] += not masked.isdisjoint(range(start, end))
         counts["words"] += len(row["text"].split())
     return counts
 
@@ -73,12 +75,16 @@ def planted(chance: random.Random) -> list[dict]:
     return rows
 
 
-def headlines(shared: Path, name: str, kind: str) -> list[dict]:
-    """Only one target of each is labelled, so nothing can be said of the other words."""
+def firms(shared: Path) -> list[dict]:
+    """Only one target of each headline is labelled, so nothing can be said of the other words."""
     trained = {row["text"] for row in sample(shared)}
-    rows = [row for row in read_set(shared, name) if row["start"] is not None and row["text"] not in trained]
+    rows = [
+        row
+        for row in read_set(shared, "sentiment-sentfin")
+        if row["start"] is not None and row["text"] not in trained
+    ]
     return [
-        {"text": row["text"], "spans": [[0, len(row["text"]), "other"], [row["start"], row["end"], kind]]}
+        {"text": row["text"], "spans": [[0, len(row["text"]), "other"], [row["start"], row["end"], "ORG"]]}
         for row in random.Random(0).sample(rows, 400)
     ]
 
@@ -89,8 +95,7 @@ def main(shared: Path) -> None:
     print("|---|---|---|---|---|")
     parts = {name: sets.rows(shared, language, held_out=True) for language, name in sets.SETS.items()}
     parts["planted e-mails, CPFs, cards and IBANs"] = planted(random.Random(0))
-    parts["politicians in Spanish headlines"] = headlines(shared, "sentiment-esheadlines", "PERSON")
-    parts["firms in SEntFiN headlines"] = headlines(shared, "sentiment-sentfin", "ORG")
+    parts["targets of SEntFiN headlines, mostly firms"] = firms(shared)
     for name, rows in parts.items():
         started = time.process_time()
         counts = count(rows)

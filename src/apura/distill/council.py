@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
 from apura.contracts.distill import Council, Vote
 from apura.contracts.models import ModelConfig
 from apura.distill.findings import Finding
-from apura.distill.inquiry import Inquiry, up_to
+from apura.distill.inquiry import Inquiry
 from apura.distill.items import Item
 from apura.distill.veil import Veil
 from apura.gateway.request import Question
@@ -28,7 +28,7 @@ class Seat:
 
 
 class Ballot(BaseModel):
-    reason: Annotated[str, up_to(200)]
+    reason: str
     vote: Literal["accept", "reject"]
 
 

@@ -27,11 +27,6 @@ def at_most(count: int) -> Any:
     return Field(json_schema_extra={"maxItems": count})
 
 
-def up_to(characters: int) -> Any:
-    """The same, for a string."""
-    return Field(json_schema_extra={"maxLength": characters})
-
-
 @cache
 def bounded(answer: type[BaseModel], name: str, count: int) -> type[BaseModel]:
     """The same answer, with no more entries in one list than its output has room for."""
@@ -58,13 +53,13 @@ class Harvest:
 
 class Claim(BaseModel):
     evidence: Annotated[list[int], Field(json_schema_extra={"minItems": 1, "maxItems": 4})]
-    statement: Annotated[str, up_to(300)]
+    statement: str
     certainty: Literal["high", "medium", "low"]
 
 
 class TypedClaim(Claim):
     type: SignalType
-    entities: Annotated[list[Annotated[str, up_to(60)]], at_most(4)]
+    entities: Annotated[list[str], at_most(4)]
 
 
 def grounded(

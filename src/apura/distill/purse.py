@@ -54,6 +54,8 @@ class Purse:
     _flights: deque[_Flight] = field(default_factory=deque)
     _counts: Counter[str] = field(default_factory=Counter)
     _is_empty: bool = False
+    _advance: Callable[[int], None] = field(init=False)
+    _pool: ThreadPoolExecutor = field(init=False)
 
     def run(self, tasks: Iterable[Task[Any]], already_done: int, advance: Callable[[int], None]) -> TierStats:
         """Do one tier's tasks, best first. After the first that money stops, no paid one is even built."""

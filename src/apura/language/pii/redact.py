@@ -75,7 +75,7 @@ def _masked(text: str, tagged: list[Word]) -> Iterator[Word]:
     for index, word in enumerate(tagged):
         spelling = text[word.start : word.end]
         # A firm named after its founder draws some suspicion, and must stay.
-        is_firm = word.organisation > max(3 * word.personal, 0.5) or (
+        is_firm = word.organisation > max(4 * word.personal, 0.5) or (
             spelling in firms and word.personal < _SURE
         )
         if is_firm and word.kind is Kind.PERSON:
