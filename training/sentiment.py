@@ -8,6 +8,7 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,7 @@ PAIRS = 600
 TONES = 400
 CONTRASTS = 16
 REPLAYED = 2500
+ADAPTED_SHARE = 0.65
 
 Labelled = tuple[Marked, int]
 
@@ -129,9 +131,13 @@ def learn_task(network: Network, english: list[Example]) -> Network:
 
 
 def adapt(network: Network, english: list[Example]) -> Network:
+    """Goes only part of the way to the adapted weights, which keeps what the public sets taught."""
     torch.manual_seed(1)
     chance = random.Random(1)
-    return train(network, batches(encoded(mixture(english, chance)), chance), SECOND_RATE)
+    adapted = train(deepcopy(network), batches(encoded(mixture(english, chance)), chance), SECOND_RATE)
+    for weight, target in zip(network.parameters(), adapted.parameters(), strict=True):
+        weight.data.lerp_(target.data, ADAPTED_SHARE)
+    return network.eval()
 
 
 def main(shared: Path, folder: Path) -> None:
