@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -14,7 +15,7 @@ from apura.sources.prepare import prepare
 from training.datasets import read_set
 from training.hygiene.corpus import TRAIN
 
-_EVERY = 8
+_EVERY, _TURN = 8, 25
 _SENTENCE = "The harbour board met on Tuesday to weigh bid {0}, which it had put off twice since the spring."
 
 
@@ -32,20 +33,27 @@ def _peer(source: Source) -> Callable[[bytes, str | None], object]:
     return lambda data, url: extractors._attempt(extractors._EXTRACTORS[source], data.decode(), url)
 
 
+def _seconds(system: Callable[[bytes, str | None], object], pages: list[tuple[bytes, str | None]]) -> float:
+    with warnings.catch_warnings(action="ignore"):
+        start = time.process_time()
+        for data, url in pages:
+            system(data, url)
+        return time.process_time() - start
+
+
 def speed_table(shared: Path) -> Iterator[str]:
-    """The systems take turns on each page, so that a busy machine slows them alike."""
+    """The systems take turns, so that a busy machine slows them alike."""
     rows = [row for name in TRAIN for row in list(read_set(shared, f"pages-{name}"))[::_EVERY]]
     systems = {"Apura": _apura, "trafilatura": _trafilatura}
     systems |= {source.value: _peer(source) for source in (Source.NEWSPAPER4K, Source.READABILITY)}
     extractors.run_extractors(rows[0]["html"])
     totals = dict.fromkeys(systems, 0.0)
-    for is_timed, pages in ((False, rows[:: len(rows) // 10]), (True, rows)):
-        for row in pages:
-            data = row["html"].encode()
-            for name, system in systems.items():
-                start = time.process_time()
-                system(data, row["url"] or None)
-                totals[name] += (time.process_time() - start) * is_timed
+    pages = [(row["html"].encode(), row["url"] or None) for row in rows]
+    for system in systems.values():
+        _seconds(system, pages[::_TURN])  # Loads what it needs.
+    for start in range(0, len(pages), _TURN):
+        for name, system in systems.items():
+            totals[name] += _seconds(system, pages[start : start + _TURN])
     totals["2-of-3 vote"] = sum(totals.values()) - totals["Apura"]
     yield f"| System | CPU ms a page, mean of {len(rows)} | Times Apura's |\n|---|---|---|"
     for name, total in totals.items():

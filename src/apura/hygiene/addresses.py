@@ -26,6 +26,8 @@ class Addresses:
                 return href
             if self.origin and href[:1] == "/" and href[1:2] != "/" and "/." not in href:
                 return self.origin + href
+            if href[:2] == "//" and href[2:3].isalnum():
+                return f"{self.origin.partition(':')[0] or 'https'}:{href}"
             if self._base and href[:1] == "#":
                 return self._base + href
         href = href.strip()

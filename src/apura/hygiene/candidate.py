@@ -24,6 +24,7 @@ class Reason(StrEnum):
 
 
 _KEEPING = frozenset((Reason.BODY, Reason.RESTORED, Reason.DECLARED_BODY, Reason.FIGURE))
+_RECORDED = {reason: (reason in _KEEPING, reason.value) for reason in Reason}
 _FIGURES = (BlockKind.IMAGE, BlockKind.CAPTION)
 
 
@@ -47,5 +48,5 @@ class Candidate:
         piece = self.piece
         return Block(
             f"b{number}", piece.kind, piece.text, self.source, piece.marks, piece.containers, piece.level,
-            piece.src, self.also_in, self.score, self.reason in _KEEPING, str(self.reason),
+            piece.src, self.also_in, self.score, *_RECORDED[self.reason],
         )  # fmt: skip

@@ -90,6 +90,6 @@ class Line:
 
 def _collapsed(raw: str) -> str:
     # In mojibake these two kinds of white space are halves of letters, which a repair will need.
-    if "Ã\xa0" in raw or "Â\xa0" in raw or "\x85" in raw:
+    if "\x85" in raw or ("\xa0" in raw and ("Ã\xa0" in raw or "Â\xa0" in raw)):
         return "" if raw.isspace() else b" ".join(raw.encode().split()).decode()
     return " ".join(raw.split())

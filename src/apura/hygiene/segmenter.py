@@ -67,13 +67,8 @@ class _Walk:
 
     def run(self, body: LexborNode) -> None:
         layout, line = self.layout, self._line
-        tags, labels, parents, ends, zones = (
-            layout.tags,
-            layout.labels,
-            layout.parents,
-            layout.ends,
-            layout.zones,
-        )
+        tags, labels, zones = layout.tags, layout.labels, layout.zones
+        parents, ends = layout.parents, layout.ends
         stack: list[tuple[LexborNode, Closer]] = []
         parent, count, node = 0, 1, body.first_child
         while node is not None or stack:

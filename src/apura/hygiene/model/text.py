@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from unicodedata import normalize
 
 import numpy as np
@@ -32,7 +33,7 @@ class Texts:
         self._words, self._owners = letters.words[:mine], letters.owners[:mine]
         self._word_counts = np.bincount(self._owners, minlength=count)
         repeats = Counter(texts)
-        measures = np.array([_measure(piece) for piece in pieces], float).T
+        measures = np.fromiter(chain.from_iterable(map(_measure, pieces)), np.intp).reshape(count, -1).T
         length, kind, level, links, anchors, lines, *marked = measures
         shares = letters.counts[:count] / letters.counts[:count].sum(axis=1, keepdims=True)
         self.sizes: Floats = length * (1 + _WIDE_EXTRA * shares[:, Char.WIDE])
