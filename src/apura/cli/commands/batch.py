@@ -141,9 +141,10 @@ def _in_words(result: "Result") -> str:
             f", {result.enrichment.sentiment}" if result.enrichment else ""
         )
     what = result.source if result.error or not result.title else f"“{result.title}”"
-    path = result.markdown_path and Path(result.markdown_path)
-    where = path and f"→ {path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}"
-    parts = (result.entity and f"{result.entity}:", what, f"({why})", where)
+    path = Path(result.markdown_path) if result.markdown_path else None
+    if path and path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    parts = (result.entity and f"{result.entity}:", what, f"({why})", f"→ {path}" if path else None)
     return f"{result.status:10}{printable(' '.join(filter(None, parts)))}"
 
 
