@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SHARED ?= ../shared
 
 .PHONY: demo test test-live lint schemas lock
 
@@ -30,15 +29,12 @@ lock: .venv/dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
-$(BIN)/python:
+$(BIN)/uv:
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 
-.venv/runtime: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
-	$(BIN)/python -m compileall -q src
-	touch $@
-
-.venv/dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+.venv/dev: EXTRAS := [dev]
+.venv/runtime .venv/dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --constraint requirements.lock --editable '.$(EXTRAS)'
 	$(BIN)/python -m compileall -q src
 	touch $@
