@@ -1,23 +1,26 @@
 """Files that are whole or absent, whenever the power or the process dies."""
 
+import gzip
 import os
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from isal import igzip, isal_zlib
+from isal import igzip
 
 from apura.store import layout
 
 
 def compress(data: bytes) -> bytes:
+    """Gzip, several times as fast as the standard library makes it."""
     return igzip.compress(data, compresslevel=2, mtime=0)
 
 
 def decompress(data: bytes) -> bytes:
     try:
-        return igzip.decompress(data)
-    except (EOFError, isal_zlib.error) as error:
+        return gzip.decompress(data)
+    except (EOFError, zlib.error) as error:
         raise OSError(f"damaged gzip data ({error})") from error
 
 
