@@ -76,6 +76,8 @@ def test_every_card_is_covered_among_other_numbers(digits, mark):
             ["Íñigo", "Zubizarreta", "XDA482913"],
             ["Iberdrola despidió", "un 8%"],
         ),
+        ("John Carter\nAcme Corp raised prices.", ["John", "Carter"], ["Acme Corp"]),
+        ("Luis Gómez\r\nRepsol compra una rival.", ["Luis", "Gómez"], ["Repsol"]),
     ],
 )
 def test_people_go_and_companies_stay(text, gone, kept):

@@ -18,6 +18,7 @@ MASK_FROM = 0.08
 _FOLLOW_FROM = 0.015
 _SURE = 0.8
 _PIECE = 8000
+_LONGEST_HEADING = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,21 +47,44 @@ def find_personal(text: str) -> list[Span]:
         return index < len(proven) and proven[index].start <= word.start and word.end <= proven[index].end
 
     tagged = [replace(word, personal=0.0) if is_proven(word) else word for word in _tagged(text)]
-    return merged([*proven, *_joined(text, _masked(text, tagged))])
+    guessed = _joined(text, _masked(text, tagged))
+    return merged([*proven, *(span for span in guessed if not _is_label(text, span))])
 
 
 def _tagged(text: str) -> Iterator[Word]:
-    """A piece at a time, since a token's vectors take a thousand times the room of its text."""
-    start = 0
-    while start < len(text):
-        end = start + _PIECE
-        if end < len(text):
-            cuts = (text.rfind(mark, start + _PIECE // 2, end) + 1 for mark in ("\n", ". ", " "))
-            end = next(filter(None, cuts), end)
+    for start, end in _pieces(text):
         piece = text[start:end].encode(errors="replace").decode()  # ICU refuses half a surrogate pair.
         for word in tag(piece, token_states(piece)):
             yield replace(word, start=start + word.start, end=start + word.end)
-        start = end
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int]]:
+    """Stretches of a bounded size, since a token's vectors take a thousand times the room of its text."""
+    start = 0
+    for stop in [*_heading_ends(text), len(text)]:
+        while start < stop:
+            end = min(start + _PIECE, stop)
+            if end < stop:
+                cuts = (text.rfind(mark, start + _PIECE // 2, end) + 1 for mark in ("\n", ". ", " "))
+                end = next(filter(None, cuts), end)
+            yield start, end
+            start = end
+
+
+def _heading_ends(text: str) -> Iterator[int]:
+    """The encoder sees no line break, and would read a speaker's name and the firm below it as one name."""
+    end = 0
+    for line in text.splitlines(keepends=True):
+        end += len(line)
+        bare = line.strip()
+        # A line with a digit may be the start of an address, whose rest needs it.
+        if len(bare) <= _LONGEST_HEADING and bare[-1:].isalpha() and not any(map(str.isdecimal, bare)):
+            yield end
+
+
+def _is_label(text: str, span: Span) -> bool:
+    """The `CPF` or `DNI` before a number draws the number's suspicion."""
+    return span.kind is Kind.ID and text[span.start : span.end].isalpha() and span.end - span.start <= 4
 
 
 def _masked(text: str, tagged: list[Word]) -> Iterator[Word]:
@@ -82,12 +106,19 @@ def _masked(text: str, tagged: list[Word]) -> Iterator[Word]:
             continue
         if word.personal >= MASK_FROM:
             yield word
+        elif spelling.isdecimal() and index and _is_street_of(text, tagged[index - 1], word):
+            yield replace(word, kind=Kind.ADDRESS)
         elif spelling in names and word.organisation < 0.5:
             yield replace(word, kind=Kind.PERSON)
         elif word.personal >= _FOLLOW_FROM and len(spelling) > 1 and not spelling.islower():
             neighbours = tagged[max(index - 1, 0) : index + 2]
             if any(each.personal >= _SURE and each.kind is word.kind for each in neighbours):
                 yield word
+
+
+def _is_street_of(text: str, before: Word, number: Word) -> bool:
+    is_street = before.kind is Kind.ADDRESS and before.personal >= MASK_FROM
+    return is_street and text[before.end : number.start] in (" ", ", ")
 
 
 def _joined(text: str, masked: Iterator[Word]) -> list[Span]:
