@@ -56,7 +56,7 @@ def compare(folder, options):
     pages, workers = folder / "pages", ("--workers", options.workers)
     count = write_pages(options.shared, pages, options.pages)
     name, *aliases = SUBJECTS.split()
-    tracked = {"name": name, "aliases": aliases}
+    tracked = {"name": name, "aliases": aliases, "gate": "loose"}
     one = write_profiles(folder / "one", [tracked])
     fifty = write_profiles(folder / "fifty", [tracked, *({"name": name} for name in COMPANIES.split())])
 
@@ -67,6 +67,9 @@ def compare(folder, options):
         "--output-dir",
         folder / "peer",
     ]
+    # Untimed, so that neither the encoder's download nor compiling to bytecode is counted.
+    apura_batch(*sorted(pages.iterdir())[:20], "--ecp", one, "--out", folder / "warm", "--workers", 1)
+    measure([trafilatura[0], "--version"])
     runs = {
         "trafilatura": measure(
             [*trafilatura, "--markdown", "--with-metadata", "--parallel", options.workers]
