@@ -37,7 +37,8 @@ class Outline:
     def totals(self, values: Floats) -> Floats:
         """For each element, the sum of a value over the pieces in it."""
         running = np.cumsum(np.bincount(self.elements + 1, values, len(self.parents) + 1))
-        return np.maximum(running[self.ends] - running[:-1], 0.0)
+        totals: Floats = np.maximum(running[self.ends] - running[:-1], 0.0)
+        return totals
 
     def down(self, values: Floats | Flags) -> Floats:
         """For each element, the sum of a value over it and its ancestors."""
@@ -48,7 +49,8 @@ class Outline:
         jumps = self.parents
         while jumps.any():
             values, jumps = np.minimum(values, values[jumps]), jumps[jumps]
-        return np.minimum(values, values[0])
+        lowest: Floats = np.minimum(values, values[0])
+        return lowest
 
     def nearest(self, marked: Flags) -> Ints:
         """For each element, the nearest marked one among it and its ancestors, else the body."""

@@ -89,7 +89,7 @@ def _setting(judged: JudgedPage) -> tuple[float, ...]:
     texts, places = page.texts, np.flatnonzero(kept)
     size = texts.sizes @ kept
     return (
-        page.within(Zone.DIALOG | Zone.FORM | Zone.NOSCRIPT) * kept @ texts.sizes / size,
+        float(page.within(Zone.DIALOG | Zone.FORM | Zone.NOSCRIPT) * kept @ texts.sizes / size),
         page.within(Zone.CONTROL | Zone.FORM)[places[-1] : places[-1] + _NEAR].sum(),
         len(set(page.outline.groups[0][kept].tolist())) / len(places),
         size / texts.sizes[places[0] : places[-1] + 1].sum(),

@@ -25,8 +25,8 @@ class Bag:
 
 
 def _bag(rows: Ints, hashes: Hashes, count: int) -> Bag:
-    slots = (hashes ^ (hashes >> 15)) * np.uint32(0x85EBCA6B) >> (32 - BITS)
-    return Bag(rows, slots, 1 / np.sqrt(np.bincount(rows, minlength=count) + 1))
+    slots = (hashes ^ (hashes >> 15)) * np.uint32(0x85EBCA6B) >> np.uint32(32 - BITS)
+    return Bag(rows, slots.astype(np.uint32, copy=False), 1 / np.sqrt(np.bincount(rows, minlength=count) + 1))
 
 
 def _pairs(letters: Letters) -> Hashes:
