@@ -5,8 +5,10 @@ from hypothesis import given, settings
 
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.contracts.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_PAGE_BYTES
+from apura.hygiene import parsing
 from apura.hygiene.clean import clean
 from apura.hygiene.model.weights import Weights
+from apura.hygiene.parsing import MAX_ATTRIBUTES
 from tests.hygiene.test_segmenter import soups
 
 
@@ -21,6 +23,10 @@ def markup(count):
     return "<h1>Harbour bids</h1>" + "".join(f"<p>{text}</p>" for text in paragraphs(count))
 
 
+def attributes(count):
+    return " ".join(f"a{number}=1" for number in range(count))
+
+
 def page(html):
     return {"selected_extractor": "page", "html": html}
 
@@ -33,6 +39,10 @@ def page(html):
         pytest.param("<blockquote>" * 300, 5, id="quotes"),
         pytest.param(f"<script>{'a<b;' * 2_750_000}</script>", 5, id="script"),
         pytest.param(f"<!-- {'<div>' * 50_000} -->", 5, id="comment"),
+        pytest.param(f"<div {attributes(MAX_ATTRIBUTES)}>", 5, id="most attributes"),
+        pytest.param(f"<script>a<b {attributes(12_000)}</script>", 5, id="attributes in a script"),
+        pytest.param(f"<div data-state='{attributes(30_000)}'>", 5, id="attributes in a value"),
+        pytest.param("".join(f"<table><td><font id={n}></table>" for n in range(900)), 5, id="fonts"),
     ],
 )
 def test_no_paragraph_is_lost(before, count):
@@ -57,6 +67,9 @@ def test_paragraphs_in_tags_that_never_close_are_all_kept(opening):
         pytest.param("<div>" * 2_000_000, "depth", id="far too deep"),
         pytest.param("<br>" * 30_000 + "<span><div></span></div>" * 100_000, "depth", id="deep late"),
         pytest.param("<br>" * MAX_ELEMENTS, "elements", id="elements"),
+        pytest.param("<template>" + "<div>" * 30_000, "depth", id="deep in a template"),
+        pytest.param(f"<p {attributes(MAX_ATTRIBUTES + 1)}>a", "attributes", id="one attribute too many"),
+        pytest.param(f"<table><td {attributes(300_000)}>a", "attributes", id="far too many attributes"),
         pytest.param("é" * (MAX_PAGE_BYTES // 2 + 1), "size", id="size"),
     ],
 )
@@ -65,6 +78,28 @@ def test_a_limit_is_named_before_any_model_loads(html, limit, tmp_path):
         clean(page(html), weights=Weights(tmp_path))
     assert error.value.code is ErrorCode.LIMIT_EXCEEDED
     assert limit in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        pytest.param("".join(f"<p><b id={n}>a" for n in range(1_400)), id="one a paragraph"),
+        pytest.param("<p>" + "".join(f"<FONT id={n}>" for n in range(900)) + "<p>a" * 20_000, id="all first"),
+    ],
+)
+def test_unclosed_formatting_is_refused_before_it_multiplies(html, monkeypatch):
+    sizes, build = [], parsing._tree
+
+    def measured(data):
+        tree = build(data)
+        sizes.append(sum(1 for _ in tree.root.traverse()))
+        return tree
+
+    monkeypatch.setattr(parsing, "_tree", measured)
+    with pytest.raises(ApuraError) as error:
+        clean(page(html))
+    assert error.value.code is ErrorCode.LIMIT_EXCEEDED
+    assert max(sizes) < 3 * MAX_ELEMENTS
 
 
 def test_limits_hold_for_an_extractors_output():
