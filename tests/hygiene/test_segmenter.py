@@ -35,6 +35,9 @@ def texts(html):
         ("<pre>\n  a\n\n<b>b</b><br>c\n</pre>", ["  a\n\nb\nc"]),
         ("<p>\u200b</p><p>\xa0</p>", []),
         ("<p>voilÃ\xa0  tout</p>", ["voilÃ\xa0 tout"]),
+        ("<p>a <span style='-webkit-backface-visibility: hidden'>b</span></p>", ["a b"]),
+        ("<p>10<sup>2</sup> in 2019<sup><a href=#n>3</a></sup></p>", ["10 2 in 2019 3"]),
+        ("<p>5 m<sup>2</sup> of CO<sub>2</sub>, 1<sup>er</sup></p>", ["5 m2 of CO2, 1er"]),
         ("<p>a\0b</p>", ["ab"]),
     ],
 )
@@ -112,7 +115,7 @@ def test_the_widest_image_of_a_set_is_taken():
     assert Addresses(URL).image({"srcset": srcset}) == "https://news.example/w_9,h_9/a.jpg"
 
 
-TAGS = "p div span b i a ul ol li table tr td th pre code blockquote h2 br figure figcaption button img"
+TAGS = "p div span sup b i a ul ol li table tr td th pre code blockquote h2 br figure figcaption button img"
 ATTRIBUTES = (
     "",
     "",

@@ -20,6 +20,7 @@ _TAGS = {
     BOX: "address article aside center dd details dialog div dl dt fieldset figure footer form header "
     "hgroup hr legend main nav p search section summary tbody tfoot thead",
     "mark": " ".join(MARKS),
+    "shifted": "sup sub",
     "break": "br",
     "image": "img amp-img",
     "control": "button label noscript",
@@ -97,4 +98,6 @@ def describe(attributes: Mapping[str, str | None]) -> tuple[str, int]:
 
 def _hides(style: str) -> bool:
     style = style.replace(" ", "").lower()
+    # Carousels and animations set this one, which hides only an element's back.
+    style = style.replace("backface-visibility:", "")
     return "display:none" in style or "visibility:hidden" in style

@@ -23,7 +23,7 @@ Closer = Callable[[], None] | None
 _CODE, _ROW, _HEADING, _CAPTION = BlockKind.CODE, BlockKind.ROW, BlockKind.HEADING, BlockKind.CAPTION
 _LINK, _HIDDEN = MarkKind.LINK, int(Zone.HIDDEN)
 _INVISIBLE = " \t\n\u200b\u200c\u200d\u2060\ufeff"
-_PHRASING = frozenset((INLINE, "mark", "control"))
+_PHRASING = frozenset((INLINE, "mark", "shifted", "control"))
 # Markdown readers stop at about this nesting, and text below it would be lost.
 _DEEPEST_CONTAINER = 8
 # <html> and <body> count too.
@@ -124,6 +124,8 @@ class _Walk:
     def _open(self, role: str, node: LexborNode, tag: str, attributes: Attributes, element: int) -> Closer:
         if role == "mark":
             return self._open_mark(MARKS[tag], attributes)
+        if role == "shifted":
+            return self._open_shifted(node)
         if role == "image":
             return self._open_image(attributes, element)
         if not self._is_flowing:
@@ -195,6 +197,16 @@ class _Walk:
         address, origin = self._addresses.link(href), self.layout.origin
         is_near = not address or (origin and address.startswith(origin))
         return self._line.open(kind, address, SAME_SITE if is_near else ELSEWHERE)
+
+    def _open_shifted(self, node: LexborNode) -> Closer:
+        """An exponent or a footnote's number must not join the number before it: 10² is not 102."""
+        line, first = self._line, node.first_child
+        if line.parts and line.parts[-1][-1:].isdecimal():
+            while first is not None and first.first_child is not None:
+                first = first.first_child
+            if first is not None and (first.text_content or "")[:1].isdecimal():
+                line.space()
+        return None
 
     def _open_break(self) -> Closer:
         """Two in a row end a paragraph."""
