@@ -82,3 +82,9 @@ def test_a_very_short_text_gives_what_there_is(text, count):
 def test_hyphens_and_ampersands_join_only_inside_a_word():
     text = "AT&T on-line - ex- & co"
     assert [text[start:end] for start, end in units(text)] == ["AT&T", "on-line", "-", "ex", "-", "&", "co"]
+
+
+def test_a_possessive_of_the_entity_is_cut_out_of_phrases():
+    found = tags("Korvex's output climbs\nKorvex’s output rose. " + ARTICLES["desalination plant"])
+    assert len(found) >= 3
+    assert not [tag for tag in found if "Korvex" in tag]

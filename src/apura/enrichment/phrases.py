@@ -129,9 +129,15 @@ def find_phrases(text: str, names: Iterable[str] = ()) -> tuple[list[Phrase], li
     return phrases, singles
 
 
+def without_possessive(word: str) -> str:
+    """Unicode's word breaks keep `Vale's` whole."""
+    return word[:-2] if len(word) > 2 and word.endswith(("'s", "’s")) else word
+
+
 def _naming(words: list[str], names: Iterable[str]) -> Iterator[int]:
+    words = list(map(without_possessive, words))
     for name in names:
-        parts = [name[start:end] for start, end in units(name)]
+        parts = [without_possessive(name[start:end]) for start, end in units(name)]
         for first, word in enumerate(words):
             if word == parts[0] and words[first : first + len(parts)] == parts:
                 yield from range(first, first + len(parts))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain
 
 from apura.contracts.blocks import BlockKind
-from apura.enrichment.phrases import Phrase, find_phrases, units
+from apura.enrichment.phrases import Phrase, find_phrases, units, without_possessive
 from apura.hygiene.cleaned import Cleaned
 from apura.language.encoder.vocabulary import vocabulary
 from apura.language.segment import fold
@@ -58,7 +58,7 @@ def _opening(cleaned: Cleaned) -> str:
 @lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
     """Enough of a word to tell it from others, and little enough to join its plural."""
-    folded = fold(word)
+    folded = fold(without_possessive(word))
     return folded.removesuffix("s")[:_STEM] if len(folded) > 3 else folded
 
 
