@@ -197,3 +197,8 @@ def test_any_text_gets_a_decision_with_exact_quotes(before, after, name):
     result = classify(cleaned, VALE)
     assert all(each.quote and each.quote in texts[each.block_id] for each in result.evidence)
     assert result.evidence or not result.passed
+
+
+def test_half_a_surrogate_pair_does_not_stop_the_gate():
+    cleaned = Cleaned.from_text(f"{DIRECT.text} \ud83d", f"{DIRECT.title} \ud83d")
+    assert classify(cleaned, VALE).decision == "DIRECT_INHERENT"

@@ -17,6 +17,8 @@ def found(name, text, declines=False):
     [
         ("Itaú", "😀 O ITAU subiu", "ITAU"),
         ("Itau", unicodedata.normalize("NFD", "o Itaú subiu"), unicodedata.normalize("NFD", "Itaú")),
+        ("Ørsted", "Orsted fell", "Orsted"),
+        ("Walesa", "Lech Wałęsa spoke", "Wałęsa"),
         ("Vale", "Vale’s board", "Vale"),
         ("Oréal", "chez L'Oréal", "Oréal"),
         ("McDonald's", "McDonalds closed", "McDonalds"),

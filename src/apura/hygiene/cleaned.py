@@ -29,6 +29,8 @@ class Cleaned:
     @classmethod
     def from_text(cls, text: str, title: str | None = None) -> "Cleaned":
         """Text that is clean already, with a paragraph on each line."""
+        # Half of a surrogate pair, as a cut JSON string leaves, is refused by every tokenizer.
+        text, title = (each.encode(errors="replace").decode() for each in (text, title or ""))
         lines = filter(None, (" ".join(line.split()) for line in text.splitlines()))
         blocks = tuple(Block(f"b{n}", BlockKind.PARAGRAPH, line) for n, line in enumerate(lines, 1))
         titles = (
