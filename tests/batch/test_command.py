@@ -120,3 +120,28 @@ def test_a_terminal_shows_the_rate_the_time_left_the_counts_and_the_spend(tmp_pa
     assert all(
         words in shown.decode() for words in ("/s, ", " left", " rejected, 0 failed, $0.00", "12 inputs")
     )
+
+
+def test_a_folder_that_is_both_source_and_output_is_refused_untouched(tmp_path, options):
+    (folder := tmp_path / "in").mkdir()
+    source = write_lines(folder / "a.jsonl", 1)
+    code, [result], _ = finish(start(".", *options, "--out", folder, cwd=folder))
+    assert (code, list(folder.iterdir())) == (2, [source])
+    assert "both a source and the output folder" in result["error"]["message"]
+
+
+def test_an_output_folder_named_as_a_source_is_one_failure(tmp_path, options):
+    Results(old := tmp_path / "old").close()
+    write_lines(old / "a.jsonl", 2)
+    code, [result], _ = finish(start(old, *options))
+    assert (code, result["source"]) == (1, str(old))
+    assert "is an output folder" in result["error"]["message"]
+
+
+@pytest.mark.parametrize("source", [".", "results.jsonl"])
+def test_the_file_that_takes_the_results_is_not_read(tmp_path, options, source):
+    (folder := tmp_path / "in").mkdir()
+    (log := folder / "results.jsonl").write_text('{"status": "published"}\n')
+    with log.open("a") as output, start(source, *options, cwd=folder, stdout=output) as process:
+        assert b"this run's own output: 1" in process.stderr.read()
+    assert (process.returncode, log.read_text()) == (0, '{"status": "published"}\n')

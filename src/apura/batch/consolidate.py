@@ -1,7 +1,8 @@
 """The Python call for many articles."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -80,6 +81,7 @@ def consolidate_many(
         raise ApuraError(ErrorCode.INVALID_INPUT, f"workers must be at least 1, not {workers}")
     if not 0 <= host_delay <= 60:
         raise ApuraError(ErrorCode.INVALID_INPUT, f"the host delay must be 0 to 60 seconds, not {host_delay}")
+    _check_apart(sources, out)
     pace = Pace(rate)
     given = list(_each_profile(ecps))
     runtime = Runtime(
@@ -96,6 +98,19 @@ def consolidate_many(
     )
     dispatcher = Dispatcher(runtime, partial(_open_workers, runtime, workers, scheduler))
     return Batch(runtime, reader, Flow(runtime, memory, dispatcher, pace))
+
+
+def _check_apart(sources: Sources, out: StrPath) -> None:
+    """Before anything is written: a rerun would take the results for articles."""
+    is_many = isinstance(sources, Collection) and not isinstance(sources, str | bytes | Mapping)
+    for source in sources if is_many else [sources]:  # type: ignore[union-attr]
+        with suppress(OSError, ValueError):
+            if isinstance(source, str | os.PathLike) and os.path.samefile(source, out):  # noqa: PTH121
+                message = (
+                    f"{os.fspath(source)} is both a source and the output folder; "
+                    f"give --out a folder of its own, such as {Path(out, DEFAULT_OUT)}"
+                )
+                raise ApuraError(ErrorCode.INVALID_INPUT, message)
 
 
 def _run(runtime: Runtime, reader: Reader, flow: Flow) -> Generator[Result, None, None]:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from apura.sources.entries import Found, Origin, Skipped
+from apura.contracts.errors import ApuraError, ErrorCode
+from apura.sources.entries import Bad, Found, Origin, Skipped
 from apura.sources.formats import LISTINGS, format_of, head_of, read_bytes, unreadable
 from apura.sources.gunzip import Stream
 from apura.sources.sniffing import JSON_SUFFIXES, looks_like_html, suffix_of
@@ -20,6 +21,7 @@ PATIENCE_SECONDS = 0.02
 _HTML = frozenset({".html", ".htm", ".xhtml"})
 _READ_IN_FOLDERS = _HTML | JSON_SUFFIXES | {".warc"}
 _BUFFER = 16 * 1024
+_STANDARD_OUTPUT = 1
 
 
 class Files:
@@ -59,8 +61,11 @@ class Files:
     def _walk(self, folder: Path, above: set[Path]) -> Iterator[Path | Found]:
         try:
             real = folder.resolve()
-            if real in above or (above and (folder / DATABASE).exists()):
-                yield Skipped(str(folder), "folder loops" if real in above else "output folders")
+            if real in above:
+                yield Skipped(str(folder), "folder loops")
+                return
+            if (folder / DATABASE).exists():
+                yield Skipped(str(folder), "output folders") if above else _output_as_source(folder)
                 return
             names = sorted(os.listdir(folder))  # noqa: PTH208 - names take far less memory than paths.
         except OSError as error:
@@ -88,7 +93,7 @@ class Files:
         before = self.bytes_read
         try:
             with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
-                if not named and (reason := _why_skip(stream, origin, suffix)):
+                if reason := _why_skip(stream, origin, suffix, named=named):
                     self.bytes_read += path.stat().st_size
                     yield Skipped(origin.name, reason)
                     return
@@ -99,8 +104,22 @@ class Files:
             yield unreadable(origin.name, error)
 
 
-def _why_skip(stream: Stream, origin: Origin, suffix: str) -> str | None:
+def _output_as_source(folder: Path) -> Bad:
+    message = (
+        f"{folder} is an output folder (it holds {DATABASE}), and its results are not articles; "
+        "name the files or subfolders to read"
+    )
+    return Bad(str(folder), ApuraError(ErrorCode.INVALID_INPUT, message))
+
+
+def _why_skip(stream: Stream, origin: Origin, suffix: str, *, named: bool) -> str | None:
     """A folder holds more than articles, and a feed that lies in one is no order to go online."""
+    with suppress(OSError):  # Standard output may be closed.
+        # Each line read from it would add a failed line to it, until the disk is full.
+        if os.path.sameopenfile(stream.fileno(), _STANDARD_OUTPUT):
+            return "this run's own output"
+    if named:
+        return None
     head = head_of(stream)
     if format_of(head, origin) in LISTINGS:
         return "lists of links in a folder (name one to fetch its links)"
