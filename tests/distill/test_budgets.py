@@ -163,3 +163,33 @@ def test_a_kill_loses_no_paid_work(workspace, server, tmp_path, fatal_call):
     clean.corpus = workspace.corpus
     clean.run(server, settings, budget=1)
     assert workspace.lines() == clean.lines()
+
+
+def signed(call):
+    """Each model words its statements in its own way."""
+    answer = sensible(call)
+    for each in answer.get("signals", answer.get("learnings", [])):
+        each["statement"] += f" ({call.body['model']})"
+    return answer
+
+
+def test_a_local_fallback_offline_leaves_the_paid_models_work_alone(workspace, server):
+    server.script = signed
+    models = {"runtime_primary": server.model(), "runtime_fallback": server.model(model="small", local=True)}
+    options = {"settings": {"council_signals": 0}, "models": models, "budget": 1, "learnings_budget": 1}
+    workspace.fill(2).run(**options)
+    calls, before = len(server.calls), (workspace.lines(), workspace.lines("learnings"))
+    workspace.run(**options, offline=True)
+    assert (len(server.calls), (workspace.lines(), workspace.lines("learnings"))) == (calls, before)
+    workspace.fill(3)
+    assert workspace.run(**options, offline=True).stats.t1.done == 1
+    assert workspace.run(**options).stats.t1.done == 1
+
+
+def test_going_back_to_a_model_brings_its_records_back_for_nothing(workspace, server):
+    server.script = signed
+    workspace.fill(2)
+    for name in ("good", "poor", "good"):
+        report = workspace.run(models={"distill_t1": server.model(model=name)}, budget=1)
+        assert [line["statement"].endswith(f"({name})") for line in workspace.lines()] == [True, True]
+    assert (report.spent_usd, len(server.calls)) == (0, 4)

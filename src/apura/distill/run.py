@@ -27,6 +27,13 @@ class Run:
         chosen = tier_models(self.config, tier)
         return {role: model for role, model in chosen.items() if model.local or not self.offline}
 
+    def passes(self, chain: Chain, tier: Tier, prompt: str) -> tuple[Pass, Pass]:
+        """This run's pass, and that of the tier's first model, whose work a local fallback must not redo."""
+        own, first = (
+            next(iter(each.values())) for each in (self.models(tier), tier_models(self.config, tier))
+        )
+        return pass_of(chain, tier, own, prompt), pass_of(chain, tier, first, prompt)
+
     def step(self, name: str, total: int | None) -> Callable[[int], None]:
         """Returns what to call with each amount done."""
         done = 0

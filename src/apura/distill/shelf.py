@@ -12,9 +12,9 @@ from apura.store.database import Database
 
 DROPPED = 0
 """The successor of a finding that T2 threw out."""
-IS_DONE = (
-    "EXISTS (SELECT 1 FROM distill_done WHERE subject = {} AND (chain, tier, model, prompt) = (?, ?, ?, ?))"
-)
+IS_DONE = """EXISTS (SELECT 1 FROM distill_done WHERE subject = {}
+    AND (chain, tier, model, prompt) IN (VALUES (?, ?, ?, ?), (?, ?, ?, ?)))"""
+"""Takes the two passes of `Run.passes`."""
 
 
 class Shelf:
@@ -52,10 +52,12 @@ class Shelf:
         return int(self.database.value(insert, *row))
 
     def mark(self, subjects: Iterable[str | int], done: Pass) -> None:
-        for subject in subjects:
+        """An earlier pass is forgotten with its findings, so that going back to it brings them back."""
+        for subject in map(str, subjects):
             self.database.rows(
-                "INSERT OR IGNORE INTO distill_done VALUES (?, ?, ?, ?, ?)", str(subject), *done
+                "DELETE FROM distill_done WHERE subject = ? AND chain = ?", subject, done.chain
             )
+            self.database.rows("INSERT INTO distill_done VALUES (?, ?, ?, ?, ?)", subject, *done)
 
     def remove(self, item_hash: str, chain: str) -> None:
         gone = (

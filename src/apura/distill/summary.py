@@ -37,7 +37,9 @@ def shown_progress() -> Iterator[Progress]:
         bar.update(tasks[step], completed=done)
         if bar.disable and time.monotonic() - logged >= _LOG_SECONDS:
             logged = time.monotonic()
-            console.out(f"{step}: {done:,}" + (f" of {total:,}" if total else " files"), highlight=False)
+            console.out(
+                f"{step}: {done:,} of {total:,}" if total else f"{step}: file {done:,}", highlight=False
+            )
 
     with bar:
         yield show

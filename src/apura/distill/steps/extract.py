@@ -9,7 +9,7 @@ from apura.distill.inquiry import Harvest, Inquiry
 from apura.distill.intake import RESIDUE
 from apura.distill.items import Item
 from apura.distill.purse import Purse, Task
-from apura.distill.run import Run, pass_of
+from apura.distill.run import Run
 from apura.distill.shelf import IS_DONE
 
 _Ask = Callable[[Item, ModelConfig, bool], Inquiry[Harvest]]
@@ -22,9 +22,9 @@ _WAYS: dict[Chain, tuple[Tier, str, _Ask]] = {
 def extract(run: Run, chain: Chain, purse: Purse) -> TierStats:
     tier, prompt, ask = _WAYS[chain]
     models, shelf = run.models(tier), run.shelf
-    done = pass_of(chain, tier, next(iter(models.values())), prompt)
+    done, preferred = run.passes(chain, tier, prompt)
     undone = f"SELECT item FROM {RESIDUE} r WHERE NOT {IS_DONE.format('r.item')} ORDER BY r.rowid"
-    pending = tables.snapshot(shelf.database, "pending", undone, *done)
+    pending = tables.snapshot(shelf.database, "pending", undone, *done, *preferred)
 
     def task(item_hash: str) -> Task[Harvest]:
         def keep(harvest: Harvest) -> int:

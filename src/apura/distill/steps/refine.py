@@ -9,7 +9,7 @@ from apura.distill.findings import Finding, Pass
 from apura.distill.inquiry import Inquiry, output_tokens, quoted
 from apura.distill.purse import Models, Purse, Task
 from apura.distill.refinement import Refined
-from apura.distill.run import Run, pass_of
+from apura.distill.run import Run
 from apura.distill.shelf import DROPPED, IS_DONE, Shelf
 from apura.gateway.windows import room, windows
 
@@ -21,11 +21,11 @@ _LISTED = "chain = 'signals' AND item IS NOT NULL AND NOT provisional AND confid
 
 def refine(run: Run, purse: Purse) -> TierStats:
     models, database = run.models(Tier.T2), run.shelf.database
-    done = pass_of(Chain.SIGNALS, Tier.T2, next(iter(models.values())), refinement.PROMPT)
+    done, preferred = run.passes(Chain.SIGNALS, Tier.T2, refinement.PROMPT)
     floor = run.config.distill.shortlist_confidence
     undone = f"""SELECT id FROM distill_findings f WHERE {_LISTED}
         AND NOT {IS_DONE.format("CAST(f.id AS TEXT)")} ORDER BY confidence DESC, id"""
-    pending = [finding_id for (finding_id,) in database.rows(undone, floor, *done)]
+    pending = [finding_id for (finding_id,) in database.rows(undone, floor, *done, *preferred)]
     listed = database.value(f"SELECT count(*) FROM distill_findings WHERE {_LISTED}", floor)
     batches = _batches(run, models, pending) if pending else ()
     waiting = set(pending)
