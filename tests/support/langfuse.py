@@ -6,25 +6,19 @@ misbehaves on the connection.
 
 import base64
 import json
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from tests.support.provider import Raw
+from tests.support.loopback import LoopbackHandler, LoopbackServer, Raw
 
 PUBLIC_KEY, SECRET_KEY = "pk-lf-test", "sk-lf-test"
 
 
-class LangfuseServer(ThreadingHTTPServer):
-    daemon_threads = True
-    request_queue_size = 256
-
+class LangfuseServer(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = lambda spans: None
         self.score_status = lambda score: 200
         self.look_up_status = 200
@@ -33,11 +27,10 @@ class LangfuseServer(ThreadingHTTPServer):
         self.tunnels = []
         self.received = []
         """Every request's body, taken or not."""
-        self.closing = threading.Event()
         self.variables = {
             "LANGFUSE_PUBLIC_KEY": PUBLIC_KEY,
             "LANGFUSE_SECRET_KEY": SECRET_KEY,
-            "LANGFUSE_BASE_URL": f"http://127.0.0.1:{self.server_port}",
+            "LANGFUSE_BASE_URL": self.url,
         }
 
     @property
@@ -45,50 +38,31 @@ class LangfuseServer(ThreadingHTTPServer):
         """The ID of each trace, once for every copy of it."""
         return sorted(span.trace_id for span in self.spans if not span.parent_id)
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(OSError):
-            super().handle()
-
-    def log_message(self, *_):
-        pass
-
-    def do_CONNECT(self):
+class _Handler(LoopbackHandler):
+    def do_CONNECT(self):  # noqa: N802
         """As a proxy, whose every tunnel leads back here."""
         self.server.tunnels.append((self.path, self.headers["Proxy-Authorization"]))
         self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         self.close_connection = False
 
-    def do_GET(self):
+    def do_GET(self):  # noqa: N802
         url = urlsplit(self.path)
         assert url.path == "/api/public/v2/observations"
         if self.server.look_up_status != 200:
-            return self._answer(Raw(self.server.look_up_status))
+            return self.reply(Raw(self.server.look_up_status))
         [wanted] = parse_qs(url.query)["traceId"]
         found = [{"id": span.id} for span in self.server.spans if span.trace_id == wanted]
-        return self._answer(Raw(200, {"data": found[:1], "meta": {}}))
+        return self.reply(Raw(200, {"data": found[:1], "meta": {}}))
 
-    def do_POST(self):
+    def do_POST(self):  # noqa: N802
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.received.append(body)
         keys = base64.b64encode(f"{PUBLIC_KEY}:{SECRET_KEY}".encode()).decode()
         if self.headers["Authorization"] != f"Basic {keys}":
-            return self._answer(Raw(401, self.headers["Authorization"].encode()))
+            return self.reply(Raw(401, self.headers["Authorization"].encode()))
         routes = {"/api/public/otel/v1/traces": self._take_spans, "/api/public/scores": self._take_score}
-        return self._answer(routes[self.path](body))
+        return self.reply(routes[self.path](body))
 
     def _take_spans(self, body):
         assert self.headers["Content-Type"] == "application/x-protobuf"
@@ -105,18 +79,6 @@ class _Handler(BaseHTTPRequestHandler):
         if status == 200:
             self.server.scores[score["id"], score["timestamp"]] = score
         return Raw(status, {})
-
-    def _answer(self, step):
-        if callable(step):
-            self.close_connection = True
-            step(self)
-            return
-        payload = step.body if isinstance(step.body, bytes) else json.dumps(step.body).encode()
-        self.send_response(step.status)
-        for name, value in {"Content-Length": len(payload), **step.headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(payload)
 
 
 def _decode(body):

@@ -14,11 +14,10 @@ import math
 import socket
 import struct
 import threading
-from contextlib import suppress
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from dataclasses import dataclass
 
 from apura.prompts.registry import load_prompt, templates
+from tests.support.loopback import LoopbackHandler, LoopbackServer, Raw
 
 PRICE = {"input": 0.10, "output": 0.50}
 
@@ -49,13 +48,6 @@ class Answer:
     """In the provider's own words; by default, its normal ending."""
     usage: tuple[int, int] | bool = True
     """Input and output tokens; True counts four bytes a token, and False leaves usage out."""
-
-
-@dataclass
-class Raw:
-    status: int = 200
-    body: dict | bytes = b""
-    headers: dict = field(default_factory=dict)
 
 
 def reset(handler):
@@ -106,19 +98,14 @@ def agreeable(call):
     }[call.prompt]
 
 
-class ProviderServer(ThreadingHTTPServer):
-    daemon_threads = True
-    request_queue_size = 256
-
+class ProviderServer(LoopbackServer):
     def __init__(self, script=agreeable):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = script
         self.calls = []
         self.billed_micro_usd = 0.0
         """At `PRICE`, for every answer, whether or not its caller lived to read it."""
         self.lock = threading.Lock()
-        self.closing = threading.Event()
-        self.url = f"http://127.0.0.1:{self.server_port}"
 
     def model(self, provider="openai-compatible", **settings):
         """A `[models.…]` section that points here: paid, unless `local=True`."""
@@ -126,28 +113,9 @@ class ProviderServer(ThreadingHTTPServer):
         price = {} if settings.get("local") else {"price": PRICE}
         return {"provider": provider, "model": "scripted", "base_url": base_url, **price, **settings}
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(OSError):  # Clients here time out, and are killed, on purpose.
-            super().handle()
-
-    def log_message(self, *_):
-        pass
-
-    def do_POST(self):
+class _Handler(LoopbackHandler):
+    def do_POST(self):  # noqa: N802
         length = int(self.headers["Content-Length"])
         body = self.rfile.read(length)
         if len(body) < length:
@@ -155,18 +123,9 @@ class _Handler(BaseHTTPRequestHandler):
         call = _read_call(self.path, {k.lower(): v for k, v in self.headers.items()}, json.loads(body))
         self.server.calls.append(call)
         step = self.server.script(call)
-        if callable(step):
-            self.close_connection = True
-            step(self)
-            return
-        if not isinstance(step, Raw):
+        if not callable(step) and not isinstance(step, Raw):
             step = self._bill(call, step if isinstance(step, Answer) else Answer(step))
-        payload = step.body if isinstance(step.body, bytes) else json.dumps(step.body).encode()
-        self.send_response(step.status)
-        for name, value in {"Content-Length": len(payload), **step.headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(payload)
+        self.reply(step)
 
     def _bill(self, call, answer):
         text = answer.content if isinstance(answer.content, str) else json.dumps(answer.content)
