@@ -69,6 +69,7 @@ def test_paragraphs_in_tags_that_never_close_are_all_kept(opening):
         pytest.param("<br>" * MAX_ELEMENTS, "elements", id="elements"),
         pytest.param("<template>" + "<div>" * 30_000, "depth", id="deep in a template"),
         pytest.param(f"<p {attributes(MAX_ATTRIBUTES + 1)}>a", "attributes", id="one attribute too many"),
+        pytest.param(f'<p title="a > b" {attributes(30_000)}>a', "attributes", id="after a quoted >"),
         pytest.param(f"<table><td {attributes(300_000)}>a", "attributes", id="far too many attributes"),
         pytest.param("é" * (MAX_PAGE_BYTES // 2 + 1), "size", id="size"),
     ],

@@ -53,11 +53,17 @@ def unclosed_formatting(data: bytes, starts: NDArray[np.intp], harmless: int) ->
 
 
 def long_tags(data: bytes, length: int) -> Iterator[tuple[int, int]]:
-    """The start and end of what may be a tag, for all those over twice `length` and none under it."""
+    """The start and end of what may be a tag, wherever twice `length` bytes pass without a `>`."""
     at = 0
     while at + length < len(data):
         end = data.find(b">", at)
         end = len(data) if end < 0 else end
-        if end - at >= length and (start := data.find(b"<", data.rfind(b">", 0, at) + 1, end - length)) >= 0:
-            yield start, end
+        if end - at >= length:
+            previous = data.rfind(b">", 0, at) + 1
+            # The last `>` ended no tag if it stood in a quoted value.
+            start = data.rfind(b"<", max(previous - length, 0), previous)
+            if start >= 0 and data.count(b'"', start, previous) % 2:
+                yield start, end
+            if (start := data.find(b"<", previous, end - length)) >= 0:
+                yield start, end
         at = max(at + length, end)
