@@ -74,6 +74,7 @@ def test_text_that_hygiene_invented_is_caught(space, monkeypatch):
             '<script type="application/ld+json">{"articleBody": "<p>Ma\\u00e7\\u00e3 boa</p>"}</script>',
             "Maçã boa",
         ),
+        ("<ruby>落<rt>お</rt></ruby>ち<ruby>着<rt>つ</rt></ruby>く", "落ち着く"),
         ({"text": "if a <b then stop"}, "if a <b then stop"),
     ],
 )

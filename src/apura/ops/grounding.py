@@ -4,8 +4,9 @@ Results of every version are checked this way, so nothing here may depend on how
 """
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from unicodedata import east_asian_width
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -67,8 +68,15 @@ class SourceText:
         """Whether the source has the text whole, or has its words in order around what hygiene left out."""
         if any(view.has([text.translate(_SQUEEZE)]) for view in self._views):
             return True
-        pieces = [text[start:end].translate(_SQUEEZE) for start, end in words(text)]
+        pieces = [
+            piece for start, end in words(text) for piece in _unbroken(text[start:end].translate(_SQUEEZE))
+        ]
         return any(view.has(pieces) for view in self._views)
+
+
+def _unbroken(word: str) -> Iterable[str]:
+    """A ruby reading may follow each character of a Chinese or Japanese word."""
+    return word if any(east_asian_width(each) == "W" for each in word) else [word]
 
 
 def _text_of(tree: LexborHTMLParser) -> str:
