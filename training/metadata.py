@@ -27,7 +27,9 @@ SETTINGS = {
     "feature_fraction": 0.3, "lambda_l2": 5, "max_bin": 63, "num_threads": 1, "force_row_wise": True,
     "deterministic": True, "seed": 0, "verbose": -1,
 }  # fmt: skip
-ROUNDS = {MetadataField.TITLE: 160, MetadataField.DATE: 160, MetadataField.AUTHOR: 220}
+ROUNDS = {MetadataField.TITLE: 160, MetadataField.DATE: 160, MetadataField.AUTHOR: 350}
+# Authors have far more features, and gain from slower, larger trees.
+CHANGES = {MetadataField.AUTHOR: {"learning_rate": 0.05, "num_leaves": 31, "feature_fraction": 0.15}}
 # A feature seen on fewer sites than this would be a rule for those sites.
 FEWEST_SITES = 10
 WRITTEN_WEIGHT = 0.7
@@ -60,6 +62,9 @@ class Task:
             return 0
         return WRITTEN_WEIGHT if example.row["set"] == "written" else 1 if example.view == "page" else 0.5
 
+    def _train(self, data: lightgbm.Dataset) -> lightgbm.Booster:
+        return lightgbm.train(SETTINGS | CHANGES.get(self.field, {}), data, ROUNDS[self.field])
+
     @cached_property
     def _data(self) -> lightgbm.Dataset:
         return lightgbm.Dataset(self.rows, self.labels, weight=self.weights, params=SETTINGS).construct()
@@ -67,7 +72,7 @@ class Task:
     @cached_property
     def _held_out_models(self) -> list[lightgbm.Booster]:
         splits = (np.flatnonzero((self.folds != fold) & (self.weights > 0)) for fold in range(FOLDS))
-        return [lightgbm.train(SETTINGS, self._data.subset(taken), ROUNDS[self.field]) for taken in splits]
+        return [self._train(self._data.subset(taken)) for taken in splits]
 
     @cached_property
     def held_out_scores(self) -> list[list[float]]:
@@ -84,7 +89,7 @@ class Task:
         used, taken = np.flatnonzero(uses > FOLDS // 2), self.weights > 0
         data = lightgbm.Dataset(self.rows[taken][:, used], self.labels[taken], weight=self.weights[taken])
         scorer = Scorer(self.field)
-        export(lightgbm.train(SETTINGS, data, ROUNDS[self.field]), scorer.trees_path)
+        export(self._train(data), scorer.trees_path)
         scorer.names_path.write_text(json.dumps([self.names[column] for column in used], indent=0) + "\n")
 
 

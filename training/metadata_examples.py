@@ -1,7 +1,7 @@
 """Labelled pages as the metadata chooser meets them: as a page, as extractors' outputs, or as both."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,7 @@ from apura.contracts.article import Article
 from apura.contracts.blocks import Block
 from apura.contracts.errors import ApuraError
 from apura.contracts.metadata import MetadataField
-from apura.hygiene.assembly import BYLINE, HEADLINE
-from apura.hygiene.clean import clean
+from apura.hygiene.clean import choose_blocks
 from apura.hygiene.jsonld import read_jsonld
 from apura.hygiene.metadata.options import Options
 from apura.hygiene.metadata.page import Page
@@ -90,15 +89,16 @@ def examples(shared: Path) -> Iterator[Example]:
         for view, members in _views(row, number).items():
             article = Article(url=row["url"], **members)
             try:
-                blocks = clean(article, weights=folds.held_out[fold_of(row)]).candidates
+                blocks = choose_blocks(article, folds.held_out[fold_of(row)]).blocks
             except ApuraError:  # The selected extractor found no text.
                 continue
-            blocks = [replace(b, kept=True) if b.reason in (HEADLINE, BYLINE) else b for b in blocks]
             yield Example(row, view, article, blocks)
 
 
 def _views(row: dict[str, Any], number: int) -> dict[str, dict[str, Any]]:
     views = {"page": {"selected_extractor": "page", "html": row["html"]}}
+    if "readability" in row:
+        views["readability"] = {"selected_extractor": "readability", "readability": row["readability"]}
     if outputs := row.get("outputs"):
         selected = EXTRACTORS[number % len(EXTRACTORS)]
         views["extractors"] = {"selected_extractor": selected, **outputs}

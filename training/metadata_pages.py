@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 from icu4py.messageformat import MessageFormat
+from selectolax.lexbor import LexborHTMLParser
 
 from training.portals.stories import Story, stories
 
@@ -221,4 +222,14 @@ class _Writer:
         )
         url = f"https://{''.join(filter(str.isalnum, self.outlet.lower()))}.example/n/{rng.randrange(9999)}"
         gold = str(day) if shown or declared else None
-        return {"url": url, "html": html, "title": title, "authors": authors, "date": gold}
+        row = {"url": url, "html": html, "title": title, "authors": authors, "date": gold}
+        return row | {"readability": self.extracted(title, authors, day if declared else None, body)}
+
+    def extracted(self, title: str, authors: list[str], day: date | None, body: list[str]) -> dict[str, Any]:
+        """As Readability.js gives a page: with the byline whole, and no date that the head did not state."""
+        return {
+            "title": self.maybe(0.7, title),
+            "byline": LexborHTMLParser(self.byline(authors)).text() if authors else None,
+            "publishedTime": day and f"{day}T09:30:00+0000",
+            "content": f"<div>{''.join(body)}</div>",
+        }

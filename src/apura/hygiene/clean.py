@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from apura.contracts.article import ArticleLike, Source, load_article
+from selectolax.lexbor import LexborHTMLParser
+
+from apura.contracts.article import Article, ArticleLike, Source, load_article
 from apura.contracts.blocks import Block
 from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.hygiene.assembly import HEADLINE, assemble
 from apura.hygiene.cleaned import Cleaned
 from apura.hygiene.document import read_extractor, read_page
+from apura.hygiene.jsonld import Node
 from apura.hygiene.metadata import find_metadata
 from apura.hygiene.model.weights import SHIPPED, Weights
 from apura.hygiene.parsing import parse
-from apura.hygiene.selection import judge, select, usable
+from apura.hygiene.selection import Selection, judge, select, usable
 from apura.hygiene.verdict import assess
 
 
@@ -22,18 +26,30 @@ def clean(article: ArticleLike, *, weights: Weights = SHIPPED) -> Cleaned:
     Raises `ApuraError`, before any model loads, if a source is past a limit or the selected one has no text.
     """
     article = load_article(article)
+    tree, jsonld, selection, blocks = choose_blocks(article, weights)
+    verdict, confidence, unsure = assess(selection, weights)
+    metadata = find_metadata(article, tree, jsonld, blocks)
+    _name_headline(blocks, metadata)
+    return assemble(blocks, metadata, verdict=verdict, confidence=confidence, unsure=unsure, url=article.url)
+
+
+class Chosen(NamedTuple):
+    tree: LexborHTMLParser | None
+    jsonld: Sequence[Node]
+    selection: Selection
+    blocks: list[Block]
+
+
+def choose_blocks(article: Article, weights: Weights) -> Chosen:
+    """All that the metadata chooser sees, in training as in use. Nothing here knows the headline yet."""
     tree = parse(article.html) if article.html else None
     pages = [read_page(tree, article.url)] if tree else []
     extractors = (source for source in Source if source is not Source.PAGE and article.output(source))
     documents = [*pages, *(read_extractor(article, source) for source in extractors)]
     documents = usable(documents, article.selected_extractor)
-
     selection = select(documents, judge(documents, weights), weights)
-    verdict, confidence, unsure = assess(selection, weights)
     blocks = [candidate.block(number) for number, candidate in enumerate(selection.candidates, 1)]
-    metadata = find_metadata(article, tree, pages[0].jsonld if pages else [], blocks)
-    _name_headline(blocks, metadata)
-    return assemble(blocks, metadata, verdict=verdict, confidence=confidence, unsure=unsure, url=article.url)
+    return Chosen(tree, pages[0].jsonld if pages else [], selection, blocks)
 
 
 def _name_headline(blocks: list[Block], metadata: Sequence[MetadataCandidate]) -> None:

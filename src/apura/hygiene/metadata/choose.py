@@ -20,7 +20,7 @@ from apura.language.identify import primary_code
 _SCORERS = {field: Scorer(field) for field in (MetadataField.TITLE, MetadataField.AUTHOR, MetadataField.DATE)}
 _FLOORS = {MetadataField.TITLE: 0.05, MetadataField.DATE: 0.15, MetadataField.AUTHOR: 0.15}
 # How likely a co-author must be, as a share of the best name's probability.
-_SHARE_TOGETHER, _SHARE_APART = 0.35, 0.9
+_SHARE_TOGETHER, _SHARE_APART = 0.5, 0.9
 _RUNNERS_UP = 4
 # A page that says when it was published has a date; the only question is which.
 _STATED = frozenset(
