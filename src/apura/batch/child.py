@@ -1,6 +1,5 @@
 """A worker process: it answers tasks from standard input until the coordinator goes away."""
 
-import gc
 import os
 import pickle
 import sys
@@ -8,15 +7,13 @@ from contextlib import suppress
 
 from apura.batch.tasks import perform
 from apura.contracts.errors import ApuraError
-
-# An article makes thousands of short-lived objects and few cycles; the default of 700 collects too often.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+from apura.contracts.process import tune_process
 
 
 def serve() -> None:
     tasks, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library or a classifier prints must not land among the answers.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    tune_process()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
         terms = pickle.load(tasks)
         while True:

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,12 +56,22 @@ def _classify(char: str) -> Char:
     return _BY_CATEGORY.get(category, _BY_GROUP.get(category[0], Char.SPACE))
 
 
-@cache
-def tables() -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
-    """The class and the lower case of each character in the basic plane. The last stands for all beyond."""
-    chars = [chr(code) for code in range(0xFFFF)] + ["\N{BLACK STAR}"]
-    lower = [ord(char.lower()[0]) for char in chars]
-    return np.array([_classify(char) for char in chars], np.uint8), np.array(lower, np.uint16)
+# For each character of the basic plane, filled in as characters are met. The last stands for all beyond.
+_UNMET = 255
+_CLASSES = np.full(0x10000, _UNMET, np.uint8)
+_LOWER = np.zeros(0x10000, np.uint16)
+
+
+def look_up(codes: NDArray[np.uint32]) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
+    """The class and the lower case of each character."""
+    kinds = _CLASSES.take(codes)
+    if kinds.max(initial=0) == _UNMET:
+        for code in set(codes[kinds == _UNMET].tolist()):
+            char = chr(code) if code < 0xFFFF else "\N{BLACK STAR}"
+            _LOWER[code] = ord(char.lower()[0])
+            _CLASSES[code] = _classify(char)
+        kinds = _CLASSES.take(codes)
+    return kinds, _LOWER.take(codes)
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -96,8 +105,7 @@ def _read_batch(
     sizes = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
     ends = np.cumsum(sizes)
     codes = code_points(" ".join(texts) + " ")
-    classes, lower = tables()
-    kinds = classes.take(codes)
+    kinds, lower = look_up(codes)
     owners = np.repeat(np.arange(len(texts)), sizes)
     counts = np.bincount(owners * len(Char) + kinds, minlength=len(texts) * len(Char)).reshape(-1, len(Char))
 
@@ -108,6 +116,6 @@ def _read_batch(
     inside = np.flatnonzero(kinds <= Char.DIGIT.value)
     firsts = np.flatnonzero(starts[inside])
     places = np.arange(len(inside)) - np.repeat(firsts, np.diff(firsts, append=len(inside)))
-    values = np.where(kinds[inside] == Char.DIGIT.value, np.uint16(ord("0")), lower.take(codes[inside]))
+    values = np.where(kinds[inside] == Char.DIGIT.value, np.uint16(ord("0")), lower[inside])
     words = np.add.reduceat(values * _PLACES.take(places, mode="clip"), firsts, dtype=np.uint32)
     return counts, kinds[ends - sizes], kinds[ends - 2], words, owners[inside[firsts]] + offset

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from apura.hygiene.letters import Char, Floats, Ints, code_points, tables
+from apura.hygiene.letters import Char, Floats, Ints, code_points, look_up
 
 # About four words. An ideograph is written twice, as it says about as much as two or three letters.
 _RUN = 16
@@ -16,14 +16,12 @@ class Stream:
     """The letters and digits of some texts, end to end."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        classes, lower = tables()
-        codes = code_points(" ".join(texts) + " ")
-        kinds = classes[codes]
+        kinds, lower = look_up(code_points(" ".join(texts) + " "))
         copies = (kinds <= Char.DIGIT.value).astype(np.uint8) + (kinds == Char.WIDE.value)
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         self.sizes: Ints = np.add.reduceat(copies, np.cumsum(lengths) - lengths, dtype=np.intp)
         self._ends = np.cumsum(self.sizes)
-        self._letters = np.repeat(lower[codes], copies)
+        self._letters = np.repeat(lower, copies)
 
     @cached_property
     def keys(self) -> list[bytes]:
