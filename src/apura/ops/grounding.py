@@ -52,26 +52,38 @@ class SourceText:
         self._output = output
 
     @cached_property
-    def _views(self) -> list[_View]:
-        shown, written = [], []
+    def _shown(self) -> _View:
+        """The text and the images' descriptions, where nearly every block is found."""
+        parts = []
         for text in _strings(self._output):
             tree = LexborHTMLParser(text)
-            inner = list(_strings(read_jsonld(tree))) + [
-                each.inner_html or "" for each in tree.css("template")
+            alts = [image.attributes.get("alt") or "" for image in tree.tags("img")]
+            tree.strip_tags(["script", "style"])
+            parts += [_text_of(tree), *alts]
+        return _View("".join(parts))
+
+    @cached_property
+    def _written(self) -> _View:
+        """All else, far longer: JSON-LD, templates, attributes, and text that only looks like markup."""
+        parts = []
+        for text in _strings(self._output):
+            tree = LexborHTMLParser(text)
+            inner = [*_strings(read_jsonld(tree)), *(each.inner_html or "" for each in tree.css("template"))]
+            parts += [
+                *(_text_of(LexborHTMLParser(each)) for each in inner),
+                html.unescape(text),
+                text,
+                *inner,
             ]
-            shown += [_text_of(tree), *(_text_of(LexborHTMLParser(each)) for each in inner)]
-            # Attributes, and plain text that only looks like markup.
-            written += [html.unescape(text), text, *inner]
-        return [_View("".join(shown)), _View("".join(written))]
+        return _View("".join(parts))
 
     def holds(self, text: str) -> bool:
         """Whether the source has the text whole, or has its words in order around what hygiene left out."""
-        if any(view.has([text.translate(_SQUEEZE)]) for view in self._views):
+        if self._shown.has([text.translate(_SQUEEZE)]):
             return True
-        pieces = [
-            piece for start, end in words(text) for piece in _unbroken(text[start:end].translate(_SQUEEZE))
-        ]
-        return any(view.has(pieces) for view in self._views)
+        squeezed = (text[start:end].translate(_SQUEEZE) for start, end in words(text))
+        pieces = [piece for word in squeezed for piece in _unbroken(word)]
+        return self._shown.has(pieces) or self._written.has(pieces)
 
 
 def _unbroken(word: str) -> Iterable[str]:
