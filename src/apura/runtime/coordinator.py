@@ -72,8 +72,7 @@ class Runtime:
 
     def _plan(self, context: bytes, classifier: Classifier | None, offline: bool) -> Plan:
         config = self.config
-        has_llm = config.models.runtime_primary or config.models.runtime_fallback
-        escalate = config.escalate if has_llm else "never"
+        escalate = config.escalate if config.models.runtime else "never"
         used = dict(versions())
         if escalate != "never":
             used["llm"] = f"{escalate} {sha256(context)[:16]}"
