@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from enum import IntFlag
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from apura.language.arrays import Floats, unit
 from apura.language.encoder.quantise import WIDTH
-from apura.language.encoder.vectors import token_states
+from apura.language.encoder.vectors import TokenStates, token_states
 from apura.language.encoder.vocabulary import vocabulary
 from apura.language.identify import identify
 from apura.language.numbers import numerals
@@ -83,8 +84,13 @@ class EventFeatures:
         return list(self.terms["hash"][np.argsort(-rank, kind="stable")[:_MAX_KEYS]].tolist())
 
 
-def event_features(headline: str, body: str, day: date | None) -> EventFeatures:
-    """Describe a report. Only its opening is read, so the cost does not grow with its length."""
+def event_features(
+    headline: str, body: str, day: date | None, encode: Callable[[str], TokenStates] = token_states
+) -> EventFeatures:
+    """Describe a report. Only its opening is read, so the cost does not grow with its length.
+
+    A caller that has encoded some of its sentences already passes an `encode` that remembers them.
+    """
     body = trim_credits(body[:_MAX_BODY_LENGTH], is_headline=False)
     lead = _lead(body)
     headline = trim_credits(headline[:_MAX_HEADLINE_LENGTH], is_headline=True) or lead
@@ -92,7 +98,7 @@ def event_features(headline: str, body: str, day: date | None) -> EventFeatures:
     vectors = np.zeros((3, WIDTH), np.float32)
     for row, (text, place) in enumerate([(headline, Role.HEADLINE), (lead or headline, Role.LEAD)]):
         if not row or text != headline:
-            states = token_states(text)
+            states = encode(text)
             parties = {word.start for word in tag(text, states) if word.name >= _NAME_THRESHOLD}
         vectors[row] = states.vectors.sum(axis=0)
         _add_terms(terms, text, place, parties)
