@@ -26,6 +26,15 @@ class Citation(NamedTuple):
     """Counted from 0."""
 
 
+class Stance(NamedTuple):
+    """The probabilities that a statement denies its event, doubts it, or tells of a rise or a fall."""
+
+    denied: float
+    hedged: float
+    up: float
+    down: float
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """A signal or a learning, before its sources are looked up."""
@@ -44,6 +53,8 @@ class Finding:
     """Set by the embedded models. That of an LLM's signal is scored when it is grouped."""
     other_types: tuple[SignalType, ...] = ()
     """Types that the embedded models could not rule out."""
+    stance: Stance | None = None
+    """That of the statement, if the embedded models have read it."""
 
     @property
     def hash(self) -> str:

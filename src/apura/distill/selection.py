@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from apura.language.segment import fold, without_possessive, words
+from apura.gate.names import Haystack, spellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,13 @@ class RunFilter:
         """Return whether a text names the entity, in any case and accents. But `vale` is not `Vale`."""
         if not self.names:
             return True
-        folded = fold(text)
-        return any(_names(text, wanted) for name in self.names if (wanted := _terms(name))[0] in folded)
+        haystack = Haystack(text)
+        return any(
+            haystack.is_lower or not text[start:end].islower()
+            for written in self.names
+            for name in spellings(written)
+            for start, end in haystack.find(name)
+        )
 
     def with_entity(self, entities: Sequence[str], statement: str) -> list[str]:
         """Return a statement's entities, with the run's own if the models missed it."""
@@ -32,16 +37,3 @@ class RunFilter:
             [] if self.is_named("\n".join(entities)) else [name for name in self.names if name in statement]
         )
         return [*missed[:1], *entities]
-
-
-def _terms(text: str) -> list[str]:
-    return [fold(without_possessive(text[start:end])) for start, end in words(text)] or [""]
-
-
-def _names(text: str, wanted: list[str]) -> bool:
-    spans, terms, size = words(text), _terms(text), len(wanted)
-    return any(
-        terms[at : at + size] == wanted
-        and (text.islower() or not text[start : spans[at + size - 1][1]].islower())
-        for at, (start, _) in enumerate(spans)
-    )

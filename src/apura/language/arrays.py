@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,14 @@ def load_weights(path: Path) -> dict[str, NDArray[Any]]:
         }
 
 
-def sigmoid(scores: Floats) -> Floats:
-    """Turn logits into probabilities."""
+@overload
+def sigmoid(scores: float) -> float: ...
+@overload
+def sigmoid(scores: Floats) -> Floats: ...
+def sigmoid(scores: float | Floats) -> float | Floats:
+    """Turn a logit, or an array of them, into probabilities."""
     chances: Floats = 1 / (1 + np.exp(-scores))
-    return chances
+    return chances if isinstance(scores, np.ndarray) else float(chances)
 
 
 def logit(chances: Floats) -> Floats:

@@ -14,6 +14,7 @@ from apura.distill.findings import ItemOrigin
 from apura.distill.run import DistillRun
 from apura.distill.storage.corpus_store import CorpusStore, ParsedFile, ParsedItem
 from apura.distill.tiers.context import find_opening
+from apura.distill.tiers.threads import in_threads
 from apura.distill.tiers.triage import score
 
 _ITEMS_PER_COMMIT = 200
@@ -45,12 +46,12 @@ def read_corpus(corpus: Corpus, run: DistillRun, *, drop_missing: bool) -> Intak
     for source in corpus:
         store.mark_seen(source.path)
         if not store.is_unchanged(source, file_hash := sha256(source.data)):
-            batch.append(_parse(source, file_hash, store))
+            batch.append(_parse(source, file_hash))
         if sum(len(each.items) or 1 for each in batch) >= _ITEMS_PER_COMMIT:
-            store.save(batch)
+            store.save(_scored(batch, store))
             batch = []
         advance(1)
-    store.save(batch)
+    store.save(_scored(batch, store))
     missing = find_missing(store.unseen(), corpus, found_any=bool(store.count_files()))
     store.remove(missing.deleted + (missing.away if drop_missing else []))
 
@@ -80,7 +81,7 @@ def read_corpus(corpus: Corpus, run: DistillRun, *, drop_missing: bool) -> Intak
     )
 
 
-def _parse(source: SourceFile, file_hash: str, store: CorpusStore) -> ParsedFile:
+def _parse(source: SourceFile, file_hash: str) -> ParsedFile:
     parsed = ParsedFile(source, file_hash)
     try:
         for document in documents(source.data, source.channel, parsed.faults):
@@ -89,14 +90,24 @@ def _parse(source: SourceFile, file_hash: str, store: CorpusStore) -> ParsedFile
                 item = Item(tuple(sentence.text for sentence in sentences))
                 origin = ItemOrigin(document.date or source.date, is_continuation=is_article)
                 is_article |= not part and find_opening(item.sentences).is_article
-                scored = None if store.is_scored(item) else score(item)
-                parsed.items.append(ParsedItem(item, scored, sentences, origin))
+                parsed.items.append(ParsedItem(item, None, sentences, origin))
     except Exception as error:  # One odd file must not end the run.
         fault = ApuraError.of(error)
         if fault.code is ErrorCode.MODEL_UNAVAILABLE:
             raise
         parsed.faults.append(name_of(fault.message))
     return parsed
+
+
+def _scored(files: list[ParsedFile], store: CorpusStore) -> list[ParsedFile]:
+    """Give a score to each item of the files that has no valid one stored."""
+    new = {
+        each.item.hash: each.item for file in files for each in file.items if not store.is_scored(each.item)
+    }
+    scores = dict(zip(new, in_threads(score, new.values()), strict=True))
+    for file in files:
+        file.items = [each._replace(score=scores.get(each.item.hash)) for each in file.items]
+    return files
 
 
 def _listed(faults: list[str]) -> str:

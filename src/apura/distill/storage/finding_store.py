@@ -8,7 +8,7 @@ import orjson
 
 from apura.contracts.distill import Chain, SignalType, Tier
 from apura.distill.corpus.items import Item
-from apura.distill.findings import Citation, ExtractiveFindings, Finding, ItemOrigin, Pass
+from apura.distill.findings import Citation, ExtractiveFindings, Finding, ItemOrigin, Pass, Stance
 from apura.distill.storage import tables
 from apura.store.database import Database
 
@@ -168,4 +168,5 @@ def _finding(fields: dict[str, Any]) -> Finding:
         tuple(Citation(*each) for each in fields["also"]),
         fields.get("importance"),
         tuple(map(SignalType, fields.get("other_types", ()))),
+        Stance(*fields["stance"]) if fields.get("stance") else None,
     )

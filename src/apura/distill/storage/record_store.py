@@ -1,11 +1,11 @@
 """Which findings make up each record. The findings of a record share their `hash` column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from datetime import date
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from apura.contracts.distill import Chain
+from apura.contracts.distill import Chain, Tier
 from apura.distill.findings import Finding
 from apura.distill.storage import tables
 from apura.distill.storage.finding_store import FindingStore, parse_date, parse_finding
@@ -48,13 +48,6 @@ _DATE = "(SELECT min(date) FROM distill_places WHERE item = CAST(f.body AS TEXT)
 _MAX_FINDINGS_COMPARED = 32
 
 
-class RecordMember(NamedTuple):
-    """A finding's ID, and the date of its source."""
-
-    id: int
-    date: date | None
-
-
 class RecordStore:
     """Read and write the grouping of findings into records."""
 
@@ -62,18 +55,32 @@ class RecordStore:
         self._database = findings.database
         self.events = EventIndex(self._database, tables.EVENTS)
         """Each grouped signal, by its finding's ID, with its record's hash as its event."""
+        self._database.rows(
+            "CREATE TEMP TABLE IF NOT EXISTS described (item, statement, features, UNIQUE (item, statement))"
+        )
+
+    def keep_features(self, item_hash: str, features: Mapping[str, bytes]) -> None:
+        """Keep the event features of an item's signals, by statement, until the run ends."""
+        for row in features.items():
+            self._database.rows("INSERT OR REPLACE INTO described VALUES (?, ?, ?)", item_hash, *row)
+
+    def kept_features(self, signal: Finding) -> bytes | None:
+        """Return a copied signal's event features, if this run has kept them."""
+        query = "SELECT features FROM described WHERE item = ? AND statement = ?"
+        kept: bytes | None = self._database.value(query, signal.evidence[0].item, signal.statement)
+        return kept if signal.tier is Tier.T0 else None
 
     def writing(self) -> AbstractContextManager[object]:
         """Open a transaction for `add_signal`."""
         return tables.changing(self._database)
 
-    def ungrouped_signals(self) -> list[RecordMember]:
-        """Forget the signals that are gone or merged, and return those in no record yet, oldest first."""
+    def ungrouped_signals(self) -> list[int]:
+        """Forget the signals that are gone or merged, and return the IDs of the ungrouped, oldest first."""
         gone = f"SELECT report FROM {tables.EVENTS}_reports EXCEPT SELECT CAST(id AS TEXT) {_SIGNALS}"
         if reports := self._database.rows(gone):
             self.events.remove(report for (report,) in reports)
-        query = f"SELECT id, {_DATE} AS day {_SIGNALS} AND NOT {_IS_GROUPED} ORDER BY day NULLS LAST, id"
-        return [RecordMember(each, parse_date(day)) for each, day in self._database.rows(query)]
+        query = f"SELECT id {_SIGNALS} AND NOT {_IS_GROUPED} ORDER BY {_DATE} NULLS LAST, id"
+        return [each for (each,) in self._database.rows(query)]
 
     def dates_of(self, record: str) -> list[date | None]:
         """Return the dates of a signal record's first findings."""

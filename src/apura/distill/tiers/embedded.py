@@ -1,21 +1,33 @@
 """Run the embedded models on each item of the residue that no LLM has read."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from functools import cache
+from typing import NamedTuple
 
+from apura.contracts.batching import batched
 from apura.contracts.distill import Chain, Tier, TierStats
-from apura.contracts.process import usable_cores
 from apura.distill.corpus.items import Item
 from apura.distill.findings import ExtractiveFindings, ItemOrigin, Pass
 from apura.distill.run import DistillRun
-from apura.distill.storage.finding_store import PROVISIONAL, FindingStore
+from apura.distill.storage.finding_store import PROVISIONAL
+from apura.distill.storage.record_store import RecordStore
+from apura.distill.tiers.threads import in_threads
 from apura.distill.tiers.triage import embedded_version
-from apura.language.threads import one_thread
 
 _ITEMS_PER_COMMIT = 64
-# The encoder runs outside Python's lock, and the rest inside it, so more threads than this only queue.
-_MAX_THREADS = 6
+
+
+class _Job(NamedTuple):
+    item: Item
+    shortlist: list[int]
+    origin: ItemOrigin
+    known: ExtractiveFindings | None
+
+
+class _ReadItem(NamedTuple):
+    hash: str
+    findings: ExtractiveFindings
+    features: dict[str, bytes]
+    """The event features of its signals, by statement."""
 
 
 def extract_embedded(run: DistillRun, chain: Chain, provisional: bool) -> TierStats:
@@ -23,35 +35,31 @@ def extract_embedded(run: DistillRun, chain: Chain, provisional: bool) -> TierSt
     done = Pass(chain, Tier.T0, embedded_version(), PROVISIONAL if provisional else "")
     pending, already_done = run.store.select_for_embedded(done)
     advance = run.step(f"extractive {chain}", pending)
-    for batch in _read(run.store) if pending else ():
-        run.store.save_extracted(batch, done)
+    store, records = run.store, RecordStore(run.store)
+    jobs = (
+        _Job(store.item(each), store.shortlist(each), store.origin(each), store.extracted(each))
+        for each in store.selected()
+    )
+    for batch in batched(in_threads(_read, jobs), _ITEMS_PER_COMMIT):
+        store.save_extracted({each.hash: each.findings for each in batch}, done)
+        for each in batch:
+            records.keep_features(each.hash, each.features)
         advance(len(batch))
     return TierStats(done=pending, already_done=already_done)
 
 
-def _read(store: FindingStore) -> Iterator[dict[str, ExtractiveFindings]]:
-    """Yield batches of findings by item. The next batch is read while the caller stores one."""
+def _read(job: _Job) -> _ReadItem:
+    """Read an item, and describe its signals for grouping while their sentences are still encoded."""
     from apura.distill.tiers import extractive
+    from apura.distill.tiers.reports import signal_features
+    from apura.language.encoder.vectors import token_states
 
-    def read(
-        item: Item, shortlist: list[int], origin: ItemOrigin, known: ExtractiveFindings | None
-    ) -> tuple[str, ExtractiveFindings]:
-        return item.hash, known or extractive.read(item, shortlist, origin)
-
-    # Load the models before the pool starts: once, and under this thread's rule on downloads.
-    extractive.read(Item.of("Loading the models."), [0], ItemOrigin())
-    with one_thread(), ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as pool:
-        started = (
-            pool.submit(
-                read, store.item(each), store.shortlist(each), store.origin(each), store.extracted(each)
-            )
-            for each in store.selected()
-        )
-        try:
-            batch = list(islice(started, _ITEMS_PER_COMMIT))
-            while batch:
-                following = list(islice(started, _ITEMS_PER_COMMIT))
-                yield dict(future.result() for future in batch)
-                batch = following
-        finally:
-            pool.shutdown(cancel_futures=True)
+    if job.known:
+        return _ReadItem(job.item.hash, job.known, {})
+    encode = cache(token_states)
+    found = extractive.read(job.item, job.shortlist, job.origin, encode)
+    features = {
+        each.statement: signal_features(each, job.item, job.origin, encode).to_bytes()
+        for each in found.signals
+    }
+    return _ReadItem(job.item.hash, found, features)

@@ -1,7 +1,6 @@
 """Find an item's signals and learnings with no LLM: its own sentences, chosen and typed by the reader."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +16,10 @@ from apura.distill.tiers.context import (
     sentence_context,
     years_in,
 )
-from apura.distill.tiers.heads import news_logits
+from apura.distill.tiers.heads import news_logits, stance_in
 from apura.distill.tiers.names import confirmed_names, find_names, is_among, longest_forms, without_byline
-from apura.language.arrays import Floats, softmax, unit
-from apura.language.encoder.vectors import token_states
+from apura.language.arrays import Floats, sigmoid, softmax, unit
+from apura.language.encoder.vectors import TokenStates, token_states
 from apura.language.pii.tagger import tag
 from apura.language.segment import fold, words
 from apura.language.trimming import trim_credits
@@ -64,7 +63,7 @@ class _Sentence:
     names: list[str]
 
     def chance(self, label: str) -> float:
-        return _sigmoid(self.logits[label])
+        return sigmoid(self.logits[label])
 
     @property
     def is_lesson(self) -> bool:
@@ -104,27 +103,40 @@ class _Event:
         logits = {label: self.logit(label) for label in ("major", "routine")}
         weight = factor * importance(self.confidence, logits) * (1 if names else _IF_UNNAMED)
         also = tuple(each.cited for each in [*rest, *self.supporting])
-        confidence = round(self.confidence, 3)
         return Finding(
-            first.text, (first.cited,), confidence, Tier.T0, kind, tuple(names), also, weight, tuple(others)
+            first.text,
+            (first.cited,),
+            round(self.confidence, 3),
+            Tier.T0,
+            kind,
+            tuple(names),
+            also,
+            weight,
+            tuple(others),
+            stance_in(first.logits),
         )
 
 
 def importance(confidence: float, logits: dict[str, float]) -> float:
     """Return how much one report of an event matters, from 0 to 1, given the reader's logits."""
-    size = _IF_MINOR + (1 - _IF_MINOR) * _sigmoid(logits["major"])
-    return round(confidence * size * (1 - (1 - _IF_ROUTINE) * _sigmoid(logits["routine"])), 4)
+    size = _IF_MINOR + (1 - _IF_MINOR) * sigmoid(logits["major"])
+    return round(confidence * size * (1 - (1 - _IF_ROUTINE) * sigmoid(logits["routine"])), 4)
 
 
-def read(item: Item, shortlist: Sequence[int], origin: ItemOrigin) -> ExtractiveFindings:
+def read(
+    item: Item,
+    shortlist: Sequence[int],
+    origin: ItemOrigin,
+    encode: Callable[[str], TokenStates] = token_states,
+) -> ExtractiveFindings:
     """Read the shortlisted sentences. An article's news is in its opening; a later event must be plain."""
     opening = _true_lead_first(item, find_opening(item.sentences, is_continuation=origin.is_continuation))
     year = origin.date.year if origin.date else _guess_year(item)
     body = trim_credits("\n".join(item.sentences[min(opening.lead, default=0) :]), is_headline=False)
-    sentences = [_read_sentence(item, at, opening, year, body) for at in shortlist]
+    sentences = [_read_sentence(item, at, opening, year, body, encode) for at in shortlist]
     stating = [each for each in sentences if has_words(each.text) and not each.is_lesson]
     main = _main_event(stating or sentences, opening)
-    if_article = np.interp(_sigmoid(main.logit("major")), (0, 1), _ARTICLE_THRESHOLDS)
+    if_article = np.interp(sigmoid(main.logit("major")), (0, 1), _ARTICLE_THRESHOLDS)
     needed = _MAIN_THRESHOLD if opening.headline is None else if_article
     events = [main] if stating and main.confidence >= needed else []
     for each in stating:
@@ -177,13 +189,20 @@ def _guess_year(item: Item) -> int | None:
     return latest + (2 if looks_back else 0)
 
 
-def _read_sentence(item: Item, at: int, opening: ItemOpening, year: int | None, body: str) -> _Sentence:
+def _read_sentence(
+    item: Item,
+    at: int,
+    opening: ItemOpening,
+    year: int | None,
+    body: str,
+    encode: Callable[[str], TokenStates],
+) -> _Sentence:
     text = item.sentences[at]
     if at == opening.headline:
         text = without_byline(trim_credits(text, is_headline=True), body)
     elif at in opening.lead:
         text = trim_credits(text, is_headline=False)
-    states = token_states(text)
+    states = encode(text)
     logits = news_logits(text, states, sentence_context(text, at, opening, year))
     names = find_names(text, tag(text, states), body)
     if at == opening.headline:
@@ -205,7 +224,7 @@ def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening) -> _Event:
         if each.cited.sentence in opening.lead and each.vector @ headline.vector >= _MIN_LEAD_SIMILARITY
     ]
     if not leads:
-        return _Event([headline], _sigmoid(_news(headline) - _ALONE_DOUBT), [])
+        return _Event([headline], sigmoid(_news(headline) - _ALONE_DOUBT), [])
     lead = max(leads, key=_news)
     if len(words(headline.text)) < _MIN_HEADLINE_WORDS and _news(headline) < 0:
         return _Event([lead], lead.chance("news"), [])
@@ -214,7 +233,7 @@ def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening) -> _Event:
     joint = _HEADLINE_SHARE * _news(headline) + (1 - _HEADLINE_SHARE) * _news(lead)
     if _shared_wording(headline.text, lead.text) >= _MIN_SHARED_WORDING:
         joint = max(joint, _news(lead) - _ALONE_DOUBT)
-    return _Event([lead, headline] if is_lead_better else [headline, lead], _sigmoid(joint), [])
+    return _Event([lead, headline] if is_lead_better else [headline, lead], sigmoid(joint), [])
 
 
 def _shared_wording(headline: str, lead: str) -> float:
@@ -238,7 +257,3 @@ def _add_sentence(events: list[_Event], sentence: _Sentence) -> None:
 
 def _news(sentence: _Sentence) -> float:
     return sentence.logits["news"]
-
-
-def _sigmoid(logit: float) -> float:
-    return 1 / (1 + math.exp(-logit))

@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
 
 from apura.contracts.batching import batched
 from apura.contracts.distill import SignalType, Tier
 from apura.contracts.hashing import digest
-from apura.distill.findings import Finding
+from apura.distill.corpus.items import Item
+from apura.distill.findings import Finding, ItemOrigin
 from apura.distill.run import DistillRun
 from apura.distill.storage.finding_store import FindingStore
-from apura.distill.storage.record_store import RecordMember, RecordStore
-from apura.distill.tiers.context import find_opening
+from apura.distill.storage.record_store import RecordStore
+from apura.distill.tiers.threads import in_threads
 from apura.language.numbers import numbers_in
+
+if TYPE_CHECKING:
+    from apura.language.events.features import EventFeatures
 
 _FINDINGS_PER_COMMIT = 64
 # Lower than for articles, since a signal must also fit the record in type and stance.
@@ -25,72 +30,73 @@ _MIN_LEARNING_SIMILARITY = 0.85
 _LEARNINGS_PER_BLOCK = 128
 
 
+class _Ungrouped(NamedTuple):
+    id: int
+    finding: Finding
+    item: Item
+    origin: ItemOrigin
+    kept_features: bytes | None
+
+
 def group_signals(run: DistillRun) -> None:
     """Add each new signal to the record of its event and type, or start a record."""
-    records = RecordStore(run.store)
+    store, records = run.store, RecordStore(run.store)
     pending = records.ungrouped_signals()
     advance = run.step("grouping signals", len(pending))
-    for batch in batched(pending, _FINDINGS_PER_COMMIT):
-        _group(run.store, records, batch)
+
+    def load(finding_id: int) -> _Ungrouped:
+        finding = store.finding(finding_id)
+        item = finding.evidence[0].item
+        return _Ungrouped(
+            finding_id, finding, store.item(item), store.origin(item), records.kept_features(finding)
+        )
+
+    for batch in batched(in_threads(_describe, map(load, pending)), _FINDINGS_PER_COMMIT):
+        with records.writing():
+            for described in batch:
+                _place(records, *described)
         advance(len(batch))
 
 
-def _group(store: FindingStore, records: RecordStore, batch: Sequence[RecordMember]) -> None:
-    from apura.language.events.features import event_features
-    from apura.language.events.grouping import MAX_DAYS_APART
-
-    findings = [store.finding(each.id) for each in batch]
-    # The encoder runs before the transaction, which keeps that short.
-    described = [
-        (event_features(*_report(store, finding), member.date), _importance(finding))
-        for member, finding in zip(batch, findings, strict=True)
-    ]
-    with records.writing():
-        for (finding_id, day), finding, (features, importance) in zip(
-            batch, findings, described, strict=True
-        ):
-            equal = records.dates_of(finding.hash)
-            if any(not day or not other or abs(day - other).days <= MAX_DAYS_APART for other in equal):
-                records.add_signal(finding_id, finding.hash, features, importance)
-                continue
-            scored = records.events.scores(features).items()
-            scores = {record: score for record, score in scored if score >= _MIN_SCORE_IF_RELATED}
-            members = {record: records.findings(record) for record in scores}
-            fitting = [
-                record for record, score in scores.items() if _may_join([finding], members[record], score)
-            ]
-            new = digest([finding.hash, str(day), finding_id])[:32] if equal else finding.hash
-            record, *others = fitting or [new]
-            # A report that belongs to two records shows that they are one.
-            for other in others:
-                score = scores[other]
-                if score >= _MIN_SCORE_TO_LINK and _may_join(members[other], records.findings(record), score):
-                    records.merge(other, into=record)
-                    del scores[other]
-            alike = (each for each in scores if each != record and members[each][0].type is finding.type)
-            related = next(((each, scores[each]) for each in alike), None)
-            records.add_signal(finding_id, record, features, importance, related)
-
-
-def _report(store: FindingStore, finding: Finding) -> tuple[str, str]:
-    """Return a headline and a body for a signal: the article's for its main event, or else its own text."""
-    first = finding.evidence[0]
-    sentences = store.item(first.item).sentences
-    opening = find_opening(sentences, is_continuation=store.origin(first.item).is_continuation)
-    own = sorted(each.sentence for each in finding.evidence + finding.also if each.item == first.item)
-    if opening.headline is not None and own[0] in (opening.headline, opening.lead[0]):
-        return sentences[opening.headline], "\n".join(sentences[opening.lead[0] :])
-    return finding.statement, "\n".join(sentences[at] for at in own)
-
-
-def _importance(finding: Finding) -> float:
+def _describe(signal: _Ungrouped) -> tuple[_Ungrouped, "EventFeatures", float]:
+    """Return a signal with its event features and its importance."""
     from apura.distill.tiers.extractive import importance
     from apura.distill.tiers.heads import news_logits
+    from apura.distill.tiers.reports import signal_features
     from apura.language.encoder.vectors import token_states
+    from apura.language.events.features import EventFeatures
 
+    _, finding, item, origin, kept = signal
+    features = EventFeatures.from_bytes(kept) if kept else signal_features(finding, item, origin)
     if finding.importance is not None:
-        return finding.importance
-    return importance(finding.confidence, news_logits(finding.statement, token_states(finding.statement)))
+        return signal, features, finding.importance
+    logits = news_logits(finding.statement, token_states(finding.statement))
+    return signal, features, importance(finding.confidence, logits)
+
+
+def _place(records: RecordStore, signal: _Ungrouped, features: "EventFeatures", importance: float) -> None:
+    from apura.language.events.grouping import MAX_DAYS_APART
+
+    finding, day = signal.finding, signal.origin.date
+    equal = records.dates_of(finding.hash)
+    if any(not day or not other or abs(day - other).days <= MAX_DAYS_APART for other in equal):
+        records.add_signal(signal.id, finding.hash, features, importance)
+        return
+    scored = records.events.scores(features).items()
+    scores = {record: score for record, score in scored if score >= _MIN_SCORE_IF_RELATED}
+    members = {record: records.findings(record) for record in scores}
+    fitting = [record for record, score in scores.items() if _may_join([finding], members[record], score)]
+    new = digest([finding.hash, str(day), signal.id])[:32] if equal else finding.hash
+    record, *others = fitting or [new]
+    # A report that belongs to two records shows that they are one.
+    for other in others:
+        score = scores[other]
+        if score >= _MIN_SCORE_TO_LINK and _may_join(members[other], records.findings(record), score):
+            records.merge(other, into=record)
+            del scores[other]
+    alike = (each for each in scores if each != record and members[each][0].type is finding.type)
+    related = next(((each, scores[each]) for each in alike), None)
+    records.add_signal(signal.id, record, features, importance, related)
 
 
 def _may_join(joining: Sequence[Finding], members: Sequence[Finding], score: float) -> bool:
@@ -109,10 +115,7 @@ def _may_join(joining: Sequence[Finding], members: Sequence[Finding], score: flo
     if not has_type or any(a.evidence[0].item == b.evidence[0].item for a, b in pairs):
         return False
     agree = score >= _MIN_SCORE_TO_AGREE
-    return not any(
-        are_in_conflict(a.statement, b.statement, articles_agree=agree and bool(a.also and b.also))
-        for a, b in pairs
-    )
+    return not any(are_in_conflict(a, b, articles_agree=agree and bool(a.also and b.also)) for a, b in pairs)
 
 
 def _is_same_period(one: Finding, other: Finding) -> bool:
@@ -159,4 +162,4 @@ def _mean_the_same(one: Finding, other: Finding) -> bool:
     from apura.distill.tiers.stance import are_in_conflict
 
     has_same_numbers = numbers_in(one.statement) == numbers_in(other.statement)
-    return has_same_numbers and not are_in_conflict(one.statement, other.statement, any_order_counts=True)
+    return has_same_numbers and not are_in_conflict(one, other, any_order_counts=True)

@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apura.contracts.distill import SignalType
+from apura.distill.findings import Stance
 from apura.distill.tiers.context import SentenceContext
-from apura.language.arrays import Floats, load_weights, unit
+from apura.language.arrays import Floats, load_weights, sigmoid, unit
 from apura.language.encoder.vectors import TokenStates
 from apura.language.encoder.vocabulary import vocabulary
 from apura.language.segment import fold, word_breaks
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 TRIAGE_LABELS = ("event", "lesson")
-STANCE_LABELS = ("denied", "hedged", "up", "down")
+STANCE_LABELS = Stance._fields
 NEWS_LABELS = ("news", "major", "routine", *map(str, SignalType))
 READER_LABELS = (*TRIAGE_LABELS, *STANCE_LABELS, *NEWS_LABELS)
 """`event` is anything about a business event. `news` states a new one: no history, detail or opinion.
@@ -54,6 +55,11 @@ def news_logits(text: str, states: TokenStates, context: SentenceContext | None 
     if context:
         named["news"] += float(weights["context"] @ np.array(context))
     return named
+
+
+def stance_in(logits: dict[str, float]) -> Stance:
+    """Return the stance that the reader's logits give."""
+    return Stance(*(round(sigmoid(logits[label]), 4) for label in STANCE_LABELS))
 
 
 def phrase_keys(text: str) -> NDArray[np.uint32]:

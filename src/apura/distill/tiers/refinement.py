@@ -104,7 +104,7 @@ def _without_conflicts(members: dict[int, Finding]) -> dict[int, Finding]:
 
     kept: dict[int, Finding] = {}
     for number, finding in members.items():
-        if not any(are_in_conflict(finding.statement, each.statement) for each in kept.values()):
+        if not any(are_in_conflict(finding, each) for each in kept.values()):
             kept[number] = finding
     return kept
 

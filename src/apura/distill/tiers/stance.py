@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from apura.distill.tiers.heads import STANCE_LABELS, reader_logits
-from apura.language.arrays import Floats, sigmoid, unit
+from apura.distill.findings import Finding, Stance
+from apura.distill.tiers.heads import reader_logits, stance_in
+from apura.language.arrays import Floats, unit
 from apura.language.encoder.vectors import token_states
 from apura.language.encoder.vocabulary import vocabulary
 from apura.language.numbers import numbers_in
@@ -27,18 +28,8 @@ _STEM_LENGTH = 5
 _MAX_WORDS_COMPARED = 40
 
 
-class Stance(NamedTuple):
-    """The probabilities that a statement denies its event, doubts it, or tells of a rise or a fall."""
-
-    denied: float
-    hedged: float
-    up: float
-    down: float
-
-
 class _Statement(NamedTuple):
-    stance: Stance
-    vector: Floats
+    text: str
     words: list[str]
     stems: list[str]
     numbers: set[str]
@@ -46,35 +37,42 @@ class _Statement(NamedTuple):
 
 def stance_of(text: str) -> Stance:
     """Return a statement's stance."""
-    return _analyse(text).stance
+    return _encoded(text)[0]
 
 
 def are_in_conflict(
-    one: str, other: str, *, any_order_counts: bool = False, articles_agree: bool = False
+    one: Finding, other: Finding, *, any_order_counts: bool = False, articles_agree: bool = False
 ) -> bool:
-    """Return whether two statements must stay apart, however alike they are.
+    """Return whether two findings must stay apart, however alike they are.
 
     Two names or words that change places are a conflict. With `any_order_counts`, so is any new order. If the
     statements head articles that agree, changes in several places are taken for rewording.
     """
-    first, second = _analyse(one), _analyse(other)
+    if any(_is_opposite(*pair) for pair in permutations(_stance(each) for each in (one, other))):
+        return True
+    first, second = _analyse(one.statement), _analyse(other.statement)
     return (
-        any(_is_opposite(a.stance, b.stance) for a, b in permutations((first, second)))
-        or (_differs_in_a_word(first, second) and not (articles_agree and _is_reworded(one, other)))
-        or _has_swap(first, second, any_order_counts)
-    )
+        _differs_in_a_word(first, second) and not (articles_agree and _is_reworded(first.text, second.text))
+    ) or _has_swap(first, second, any_order_counts)
+
+
+def _stance(finding: Finding) -> Stance:
+    return finding.stance or stance_of(finding.statement)
+
+
+@lru_cache(maxsize=4096)
+def _encoded(text: str) -> tuple[Stance, Floats]:
+    states = token_states(text)
+    return stance_in(reader_logits(states)), unit(states.vectors.sum(axis=0))
 
 
 @lru_cache(maxsize=4096)
 def _analyse(text: str) -> _Statement:
-    states = token_states(text)
-    logits = reader_logits(states)
-    stance = Stance(*sigmoid(np.array([logits[label] for label in STANCE_LABELS])).tolist())
     found = [without_possessive(text[start:end]) for start, end in words(text)[:_MAX_WORDS_COMPARED]]
     found = [word for word in found if not any(map(str.isdecimal, word))]
     numbers = {number if len(number) == 4 else f"{float(number):.1e}" for number in numbers_in(text)}
     stems = [fold(word)[:_STEM_LENGTH] for word in found]
-    return _Statement(stance, unit(states.vectors.sum(axis=0)), found, stems, numbers)
+    return _Statement(text, found, stems, numbers)
 
 
 def _is_opposite(one: Stance, other: Stance) -> bool:
@@ -95,16 +93,18 @@ def _differs_in_a_word(one: _Statement, other: _Statement) -> bool:
     shared = set(one.stems) & set(other.stems)
     if 2 * len(shared) < _MIN_SHARED_WORDING * (len(set(one.stems)) + len(set(other.stems))):
         return False
+    if one.numbers - other.numbers and other.numbers - one.numbers:
+        return True
     own = [
         [word for word, stem in zip(a.words, a.stems, strict=True) if not _is_abbreviated(stem, b.stems)]
         for a, b in permutations((one, other))
     ]
-    if one.numbers - other.numbers and other.numbers - one.numbers:
-        return True
     if not all(0 < len(each) <= _MAX_WORDS_CHANGED for each in own):
         return False
     is_name_changed = all(any(word[0].isupper() and len(word) > 1 for word in each) for each in own)
-    return is_name_changed or float(one.vector @ other.vector) < _MIN_PARAPHRASE_SIMILARITY
+    return (
+        is_name_changed or float(_encoded(one.text)[1] @ _encoded(other.text)[1]) < _MIN_PARAPHRASE_SIMILARITY
+    )
 
 
 def _is_reworded(one: str, other: str) -> bool:
@@ -114,8 +114,8 @@ def _is_reworded(one: str, other: str) -> bool:
 
 def _is_abbreviated(stem: str, others: list[str]) -> bool:
     """Return whether the others hold the stem, or a longer or shorter form of it."""
-    return any(
-        stem == each or (min(len(stem), len(each)) > 1 and _share_start(stem, each)) for each in others
+    return stem in others or (
+        len(stem) > 1 and any(len(each) > 1 and _share_start(stem, each) for each in others)
     )
 
 

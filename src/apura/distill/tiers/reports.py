@@ -1,0 +1,23 @@
+"""Describe a signal as a report of an event, so that it can be compared with others."""
+
+from collections.abc import Callable
+
+from apura.distill.corpus.items import Item
+from apura.distill.findings import Finding, ItemOrigin
+from apura.distill.tiers.context import find_opening
+from apura.language.encoder.vectors import TokenStates, token_states
+from apura.language.events.features import EventFeatures, event_features
+
+
+def signal_features(
+    signal: Finding, item: Item, origin: ItemOrigin, encode: Callable[[str], TokenStates] = token_states
+) -> EventFeatures:
+    """Describe an article's main event by the article, and any other signal by its own sentences."""
+    sentences = item.sentences
+    opening = find_opening(sentences, is_continuation=origin.is_continuation)
+    own = sorted(each.sentence for each in signal.evidence + signal.also if each.item == item.hash)
+    if opening.headline is not None and own[0] in (opening.headline, opening.lead[0]):
+        headline, body = sentences[opening.headline], sentences[opening.lead[0] :]
+    else:
+        headline, body = signal.statement, [sentences[at] for at in own]
+    return event_features(headline, "\n".join(body), origin.date, encode)
