@@ -73,14 +73,20 @@ def test_the_whole_article_supersedes_its_teaser_and_a_replay_does_not_undo_it(s
         (range(8), False),
         ((*range(7), 19), False),
         ((*range(13), 30), False),
-        (range(16), True),
+        (range(18), False),
+        ((*range(18), "On day 18, Serra shipped"), False),
+        ((*range(19), "On day 19, Serra…"), False),
+        (range(19), True),
+        ((*range(17), "Correction: three false paragraphs were removed."), True),
+        ((*range(19), "On day 19, Serra shipped more ore."), True),
         (range(20, 28), True),
         ((*range(13), 19), True),
     ],
 )
 def test_a_page_cut_short_with_no_notice_supersedes_nothing(space, paragraphs, supersedes):
     def version(numbers):
-        text = "\n".join(f"On day {n}, Serra shipped more ore from its mine than planned." for n in numbers)
+        line = "On day {}, Serra shipped more ore from its mine than planned."
+        text = "\n".join(each if isinstance(each, str) else line.format(each) for each in numbers)
         return {
             "url": "https://news.example/1",
             "selected_extractor": "trafilatura",
@@ -91,6 +97,15 @@ def test_a_page_cut_short_with_no_notice_supersedes_nothing(space, paragraphs, s
     for _ in ("run", "replayed"):
         result = space.consolidate(version(paragraphs), classifier=Passing())
         assert (result.status, result.current) == ("published", supersedes)
+
+
+@pytest.mark.parametrize(("title", "supersedes"), [("Before you go on", False), (None, True)])
+def test_a_wall_taken_for_an_article_supersedes_nothing_but_a_retraction_does(space, title, supersedes):
+    headline, url = "Ore shipments rise", "https://news.example/1"
+    text = "The miner Serra shipped more iron ore from its mine than planned, Serra said. " * 6
+    assert space.consolidate({"url": url, "title": headline, "text": text}).status == "published"
+    later = space.consolidate({"url": url, "title": title or headline, "text": "This page is not available."})
+    assert (later.status, later.current) == ("rejected", supersedes)
 
 
 @pytest.mark.parametrize(("profile", "source"), [(REWORDED, article()), (SERRA, edited())])

@@ -114,3 +114,17 @@ def test_it_is_read_where_it_cannot_be_written(monkeypatch):
     monkeypatch.setattr("apura.store.database.os.access", lambda *_: False)
     assert rows(printed("report --format jsonl")) == rows(saved("rows.jsonl"))
     assert (OUT / "state.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize("first", ["report", "prune --before 2999-01-01 --yes"])
+def test_a_whole_article_takes_its_place_back_from_a_teaser_and_outlasts_a_prune(first):
+    with tarfile.open(Path(__file__).with_name("0.1.0-teasers.tar.xz")) as archive:
+        archive.extractall(filter="data")
+    texts = {path.name: path.read_bytes() for path in Path("teasers").rglob("*.md")}
+    best = json.loads(saved("best.json"))
+    printed(f"{first} --out teasers")
+    assert [row[0] for row in rows(printed("report --format jsonl --out teasers"))] == sorted(best)
+    printed("prune --before 2999-01-01 --yes --out teasers")
+    left = {path.name: path.read_bytes() for path in Path("teasers/published").rglob("*.md")}
+    assert left == {f"{each}.md": texts[f"{each}.md"] for each in best}
+    assert verify(Path("teasers")).problems == []

@@ -5,7 +5,7 @@ import orjson
 from apura.contracts.blocks import Verdict
 from apura.contracts.calls import Stage
 from apura.contracts.decisions import EMBEDDED, RULE, USER
-from apura.contracts.manifest import Manifest
+from apura.contracts.manifest import Manifest, State
 
 _COMPLETENESS = (Verdict.NOT_ARTICLE, Verdict.PARTIAL, Verdict.ARTICLE)
 # A block is recognised by its start, since a paywall may cut the last one in the middle.
@@ -33,17 +33,26 @@ def loses_paid_answer(new: Manifest, old: Manifest) -> bool:
     return any(_was_answered(old, stage) for stage in new.degraded)
 
 
-def is_cut_short(new_evidence: bytes, old_evidence: bytes) -> bool:
-    """Return whether a text is mostly the start of an earlier one, whose second half it lacks.
+def may_be_wall(new: Manifest, old: Manifest) -> bool:
+    """Return whether `new` has lost both the headline and the entity of a published `old`."""
+    titles = {each.hygiene and each.hygiene.title for each in (new, old)}
+    return (old.state, new.state) == (State.PUBLISHED, State.REJECTED) and len(titles) > 1
+
+
+def is_cut_short(new_evidence: bytes, old_evidence: bytes, is_wall_if_short: bool) -> bool:
+    """Return whether a text is mostly the start of an earlier one, whose end it lacks.
 
     A paywall that a script draws leaves no notice in the page, so hygiene takes its teaser for an article.
-    If nothing else was edited, the text need only lack the last quarter.
+    The less was edited, the less need be missing. With `is_wall_if_short`, half the length is enough.
     """
+    new_blocks, old_blocks = (orjson.loads(evidence)["blocks"] for evidence in (new_evidence, old_evidence))
     new, old = (
-        [block["text"] for block in orjson.loads(evidence)["blocks"] if block["kept"] and block["text"]]
-        for evidence in (new_evidence, old_evidence)
+        [each["text"] for each in blocks if each["kept"] and each["text"]]
+        for blocks in (new_blocks, old_blocks)
     )
-    if _is_unedited_start(new, old):
+    # If the page still shows the old last block, hygiene has only judged it differently.
+    shows_end = any(each["text"] in old[-1:] and each["reason"] != "hidden" for each in new_blocks)
+    if (_is_mere_start(new, old) and not shows_end) or _is_unedited_start(new, old):
         return True
     starts: dict[str, int] = {}
     length = 0
@@ -54,7 +63,18 @@ def is_cut_short(new_evidence: bytes, old_evidence: bytes) -> bool:
     # A closing line that both have, such as a credit, does not count as the second half.
     from_start = sum(size for start, size in found if start < length * _MAX_SHARE_LEFT)
     new_length = sum(map(len, new))
-    return new_length <= length * _MAX_SHARE_LEFT and from_start > new_length / 2
+    return new_length <= length * _MAX_SHARE_LEFT and (is_wall_if_short or from_start > new_length / 2)
+
+
+def _is_mere_start(new: list[str], old: list[str]) -> bool:
+    """An editor may delete the last paragraph or sentence, but a cut takes more or stops in a sentence."""
+    text, whole = "\n".join(new), "\n".join(old)
+    start = text.removesuffix("...").removesuffix("…").removesuffix("[…]").rstrip()
+    rest = whole[len(start) :]
+    if not (start and rest and whole.startswith(start)) or text == whole:
+        return False
+    stops_midway = start != text or (start[-1].isalnum() and rest[0] != "\n")
+    return stops_midway or "\n" in rest[1:]
 
 
 def _is_unedited_start(new: list[str], old: list[str]) -> bool:

@@ -126,17 +126,14 @@ def _choose_current(results: Results, manifest: Manifest) -> None:
     def order(record: Record) -> tuple[bool, str]:
         return results.files.exists(layout.manifest(record.fingerprint)), record.manifest.created_at
 
-    def better(old: Record, new: Record) -> Record:
-        return old if results.is_worse(new.manifest, old.manifest) else new
-
     records = results.of_article(article_key(manifest), manifest.entity)
     finished = sorted((record for record in records if not record.manifest.error), key=order)
-    winner = reduce(better, finished) if finished else None
+    winner = reduce(results.better, (record.manifest for record in finished)) if finished else None
     for record in finished:
         is_wall = record.manifest.reason is Reason.NOT_ARTICLE and not record.in_history
         results.database.rows(
             "UPDATE results SET current = ?, superseded = ? WHERE id = ?",
-            *(record is winner, record is not winner and not is_wall, record.id),
+            *(record.manifest is winner, record.manifest is not winner and not is_wall, record.id),
         )
 
 

@@ -1,10 +1,11 @@
 """Store results. The database is the authority, and the files follow it."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +19,7 @@ from apura.store.database import Database, storage_errors
 from apura.store.doubt import doubt_of, stored_doubt
 from apura.store.files import Files, compress, decompress
 from apura.store.identity import article_key, other_names, url_key
-from apura.store.precedence import is_cut_short, is_worse, loses_paid_answer
+from apura.store.precedence import is_cut_short, is_worse, loses_paid_answer, may_be_wall
 from apura.store.queries import ResultQueries
 from apura.store.records import Record
 from apura.store.rejections import join_rejections, split_rejections
@@ -44,11 +45,11 @@ class Results(ResultQueries):
                     (self.root / layout.REBUILDING).touch()
         self.files = Files(self.root)
         self.database = Database(path, read_only=read_only)
-        self.database.migrate("results", MIGRATIONS, (article_url, url_key, stored_doubt))
         self._is_writing = False
         self._unwritten: dict[str, bytes] = {}
         self._unremoved: set[str] = set()
         self._is_cut_short = lru_cache(maxsize=4)(self._compare_evidence)  # Every profile asks the same.
+        self.database.migrate("results", MIGRATIONS, (article_url, url_key, stored_doubt, self.best_reading))
         if read_only and self.is_behind():
             _log.warning("%s lacks results that its folder has; run `apura rebuild`", self.database.path)
 
@@ -229,11 +230,19 @@ class Results(ResultQueries):
         if new.article_hash == old.article_hash or new.evidence_path == old.evidence_path:
             return False
         with suppress(OSError, ValueError):  # Without its evidence, the old result is not whole either.
-            return self._is_cut_short(new.evidence_path or "", old.evidence_path or "")
+            return self._is_cut_short(new.evidence_path or "", old.evidence_path or "", may_be_wall(new, old))
         return False
 
-    def _compare_evidence(self, *paths: str) -> bool:
-        return is_cut_short(*map(self.read, paths))
+    def better(self, old: Manifest, new: Manifest) -> Manifest:
+        """Return the later of two results of one article, unless it is worse."""
+        return old if self.is_worse(new, old) else new
+
+    def best_reading(self, manifests: str) -> str:
+        """For a migration: return the fingerprint to make current, from a JSON list of manifests in order."""
+        return reduce(self.better, map(Manifest.model_validate_json, json.loads(manifests))).fingerprint
+
+    def _compare_evidence(self, new: str, old: str, is_wall_if_short: bool) -> bool:
+        return is_cut_short(self.read(new), self.read(old), is_wall_if_short)
 
     def _outranked(self, manifest: Manifest) -> bool:
         current = self.current_of(article_key(manifest), manifest.entity)

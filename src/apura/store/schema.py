@@ -96,6 +96,18 @@ MIGRATIONS = (
     UPDATE results SET doubt = stored_doubt(manifest);
     CREATE INDEX doubtful ON results (state, doubt, entity, day) WHERE current AND doubt IS NOT NULL;
     """,
+    """
+    -- In 0.1.0 the latest result was current, even a teaser. Its files move with the next write.
+    CREATE TEMP TABLE chosen AS
+        SELECT json_group_array(r.id) AS ids,
+            unhex(best_reading(json_group_array(manifest ORDER BY current, r.id))) AS best
+        FROM results r JOIN article_versions v ON v.id = r.version WHERE current OR superseded
+        GROUP BY article, entity
+        HAVING max(current) AND count(DISTINCT version) > 1 AND count(manifest) = count(*);
+    UPDATE results SET current = fingerprint = best, superseded = fingerprint != best
+        FROM chosen, json_each(ids) member WHERE results.id = member.value;
+    DROP TABLE chosen;
+    """,
 )
 
 JOINED = "results r JOIN article_versions v ON v.id = r.version"
