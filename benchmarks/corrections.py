@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import apura
-from apura.runtime.corrections import Corrector
+from apura.runtime.corrections import Corrector, correction_of
 from apura.store.results import Results
 from training.datasets import read_set
 
@@ -53,15 +53,15 @@ def measure(out):
         records = results.current(entities=["Petrobras"])
         named = [each.fingerprint for each in records if "Petrobras" in (each.manifest.hygiene.title or "")]
         steps = {
-            "rescue": lambda record: corrector.correct(record, "DIRECT_INHERENT"),
-            "sentiment": lambda record: corrector.correct(record, sentiment="negative"),
-            "withdraw": lambda record: corrector.correct(record, "NOT_RELATED"),
-            "undo": corrector.undo,
+            "rescue": ("DIRECT_INHERENT", None),
+            "sentiment": (None, "negative"),
+            "withdraw": ("NOT_RELATED", None),
+            "undo": (None, None),
         }
         for fingerprint in random.Random(0).sample(named, SAMPLES):
-            for name, step in steps.items():
+            for name, labels in steps.items():
                 wall, cpu = time.perf_counter(), time.process_time()
-                step(corrector.find(fingerprint))
+                corrector.apply([correction_of(corrector.find(fingerprint), *labels)])
                 times[name].append(((time.perf_counter() - wall) * 1e3, (time.process_time() - cpu) * 1e3))
                 time.sleep(0.1)
     return times

@@ -82,23 +82,6 @@ class Corrector:
             message = f"there is no result for {shown}" + (f" under {entity}" if entity else "")
         raise ApuraError(ErrorCode.INVALID_INPUT, message)
 
-    def correct(
-        self,
-        record: Record,
-        decision: Decision | str | None = None,
-        sentiment: Sentiment | str | None = None,
-        *,
-        copies: bool = True,
-    ) -> list[Record]:
-        """Set one label or both, and return the results as they now are: the article's, then its copies'."""
-        if not (decision or sentiment):
-            raise ApuraError(ErrorCode.INVALID_INPUT, "give a decision or a sentiment")
-        return self.apply([correction_of(record, decision, sentiment, copies=copies)])
-
-    def undo(self, record: Record, *, copies: bool = True) -> list[Record]:
-        """Bring back the model's answers, and return the results as `correct` does."""
-        return self.apply([correction_of(record, copies=copies)])
-
     def check(self, entry: Correction) -> None:
         """Raise `ApuraError` if an entry cannot be applied. It also does the slow part of applying it."""
         from apura.runtime.overruling import labels_for
