@@ -101,9 +101,13 @@ def _kind(word: str, corpora: list[WordCounts], starters: set[str], is_in_icu: b
         return "titles"
     # After an ordinary word's full stop, most next words are starters.
     is_seldom_last = followers.total() >= MIN_COUNT and ends <= 0.25 * followers.total()
-    if is_seldom_last and (share >= 0.5 or is_in_icu or (len(followers) >= 10 and ends == 0)):
+    # A firm's name often ends a sentence too, but then no lower case or number follows.
+    goes_on = any(each[:1].islower() or each[:1].isdecimal() for each in followers)
+    if is_seldom_last and (share >= 0.5 or is_in_icu):
         return "others"
-    if (share >= 0.5 and len(followers) >= 10) or (is_in_icu and uses < 10):
+    if goes_on and len(followers) >= 10 and (share >= 0.5 or (ends == 0 and word.istitle())):
+        return "others"
+    if is_in_icu and uses < 10:
         return "others"
     return "ordinary" if uses >= 5 else ""
 

@@ -18,6 +18,7 @@ _LOCALE = "root"
 _OPENING_SIGNS = "([\"'“‘«¿¡"
 _MAX_STARTER_LENGTH = 30
 _MAX_ABBREVIATION_LENGTH = 3
+_VOWELS = frozenset("aeiouy")
 
 
 def word_pieces(text: str) -> list[str]:
@@ -79,8 +80,12 @@ def _continues(piece: str, text: str, end: int) -> bool:
 
 
 def may_be_abbreviation(word: str) -> bool:
-    """Whether a word is taken for an abbreviation unless training saw it used as an ordinary word."""
-    return len(word) <= _MAX_ABBREVIATION_LENGTH and word.isalpha() and word.istitle()
+    """Whether a word is taken for an abbreviation unless training saw it used as an ordinary word.
+
+    An unknown word with a vowel is more often a name, such as `Axi` or `Lue`.
+    """
+    is_short = len(word) <= _MAX_ABBREVIATION_LENGTH and word.isalpha() and word.istitle()
+    return is_short and _VOWELS.isdisjoint(fold(word))
 
 
 def _is_initials(word: str) -> bool:
