@@ -12,6 +12,7 @@ from apprise.plugins.slack import NotifySlack
 from apprise.plugins.telegram import NotifyTelegram
 from click.testing import CliRunner
 
+import apura
 from apura.cli.main import main
 from apura.store.sent import SentMarks
 from tests.report.clippings import clipping, store
@@ -177,6 +178,17 @@ def test_an_event_is_one_story_and_its_later_reports_wait_for_news(tmp_path, hoo
 def test_a_story_whose_evidence_is_its_headline_quotes_its_first_sentence(tmp_path):
     store(tmp_path, "Serra", [clipping("Serra lucra mais", "Serra lucra\nO lucro dobrou.")])
     assert "“Serra lucra”" in digest(tmp_path).stdout
+
+
+def test_a_quote_from_an_endless_sentence_shows_where_it_was_cut(tmp_path):
+    filler = "entre muitas outras obras de porte, " * 12
+    text = f"Hoje, {filler}a mineradora Serra reabriu a mina de ferro, {filler}disse o diretor."
+    profile = {"name": "Serra", "description": "mineradora de ferro"}
+    result = apura.consolidate({"title": "Serra reabre mina de ferro", "text": text}, profile, tmp_path)
+    [quote] = [each.quote for each in result.ecp.evidence if each.block_id != "title"]
+    assert quote in text
+    assert f"…{quote}…" == json.loads(run(tmp_path, "report", "--format", "jsonl").stdout)["quote"]
+    assert f"“…{quote[:50]}" in digest(tmp_path).stdout
 
 
 def test_nothing_is_sent_again_after_an_edit_a_prune_or_a_rebuild(out, hook):

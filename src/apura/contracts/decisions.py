@@ -35,6 +35,13 @@ class Evidence(Contract):
 
     block_id: str
     quote: str
+    cut_start: bool = Field(default=False, exclude_if=not_, description="Its long sentence starts earlier.")
+    cut_end: bool = Field(default=False, exclude_if=not_, description="Its long sentence goes on.")
+
+    @property
+    def shown(self) -> str:
+        """The quote, with an ellipsis where its sentence was cut."""
+        return "…" * self.cut_start + self.quote + "…" * self.cut_end
 
 
 class Judgement(Contract):

@@ -39,24 +39,29 @@ class Passage(Haystack):
     def sentences(self) -> list[Span]:
         return sentences(self.text)
 
-    def around(self, start: int, end: int) -> Span:
-        """Return the sentence that holds a span. A name such as `Yahoo! Japan` runs over two."""
-        first = self.sentences[bisect_right(self.sentences, start, key=itemgetter(0)) - 1][0]
-        last = self.sentences[bisect_left(self.sentences, end, key=itemgetter(0)) - 1][1]
+    def around(self, start: int, end: int) -> tuple[int, Evidence]:
+        """Return the start and the quote of a span's sentence. `Yahoo! Japan` runs over two."""
+        first = opening = self.sentences[bisect_right(self.sentences, start, key=itemgetter(0)) - 1][0]
+        last = close = self.sentences[bisect_left(self.sentences, end, key=itemgetter(0)) - 1][1]
         if first < start - _MAX_QUOTE_SIDE:
             first = max(self.text.find(" ", start - _MAX_QUOTE_SIDE, start) + 1, start - _MAX_QUOTE_SIDE)
         if last > end + _MAX_QUOTE_SIDE:
             space = self.text.rfind(" ", end, end + _MAX_QUOTE_SIDE)
             last = space if space >= 0 else end + _MAX_QUOTE_SIDE
-        return first, last
+        return first, Evidence(
+            block_id=self.block_id,
+            quote=self.text[first:last],
+            cut_start=first > opening,
+            cut_end=last < close,
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class NameMatch:
     """Where a name is written. `start` and `end` count characters from the start of `sentence`."""
 
-    block_id: str
-    sentence: str
+    evidence: Evidence
+    """Its sentence, as a quote."""
     start: int
     end: int
     passage: int
@@ -66,6 +71,14 @@ class NameMatch:
     spelling: Name
 
     @property
+    def block_id(self) -> str:
+        return self.evidence.block_id
+
+    @property
+    def sentence(self) -> str:
+        return self.evidence.quote
+
+    @property
     def written(self) -> str:
         return self.sentence[self.start : self.end]
 
@@ -73,11 +86,6 @@ class NameMatch:
     def span(self) -> Span:
         """Where the name is in its block."""
         return self.sentence_start + self.start, self.sentence_start + self.end
-
-    @property
-    def evidence(self) -> Evidence:
-        """Its sentence, as a quote."""
-        return Evidence(block_id=self.block_id, quote=self.sentence)
 
 
 class ArticleIndex:
@@ -107,9 +115,8 @@ class ArticleIndex:
         for number in self._passages_with(name.anchor):
             passage = self.passages[number]
             for start, end in passage.find(name):
-                first, last = passage.around(start, end)
-                sentence = passage.text[first:last]
-                yield NameMatch(passage.block_id, sentence, start - first, end - first, number, first, name)
+                first, sentence = passage.around(start, end)
+                yield NameMatch(sentence, start - first, end - first, number, first, name)
 
     def running_text(self, passage: int = 0, start: int = 0) -> Iterator[Evidence]:
         """Yield the sentences from a position on, without captions and code. Endless ones are cut."""
@@ -118,9 +125,7 @@ class ArticleIndex:
             if each.kind not in _ASIDES or self._has_only_asides:
                 skipped = bisect_left(each.sentences, start, key=itemgetter(0)) if number == passage else 0
                 for first, _ in islice(each.sentences, skipped, None):
-                    yield Evidence(
-                        block_id=each.block_id, quote=each.text[slice(*each.around(first, first + 1))]
-                    )
+                    yield each.around(first, first + 1)[1]
 
     @cached_property
     def _has_only_asides(self) -> bool:

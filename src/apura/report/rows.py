@@ -45,7 +45,7 @@ class Row:
     sentiment: str | None
     tags: list[str]
     quote: str | None
-    """A sentence behind the decision."""
+    """A sentence behind the decision, with an ellipsis where a long one was cut."""
     story_id: str | None
     decided_by: str
     cost_usd: float | None
@@ -136,7 +136,7 @@ def _quote(manifest: Manifest) -> str | None:
     """Return the gate's best quote that does not repeat the headline."""
     title = (manifest.hygiene and manifest.hygiene.title) or ""
     return next(
-        (each.quote for each in (manifest.ecp.evidence if manifest.ecp else ()) if each.quote not in title),
+        (each.shown for each in (manifest.ecp.evidence if manifest.ecp else ()) if each.quote not in title),
         None,
     )
 
