@@ -151,11 +151,29 @@ def test_sentinels_are_no_metadata(name, output):
     [
         ("Gazeta do Cerrado", "Blogger", "Gazeta do Cerrado"),
         ("gazetadocerrado.example", "Gazeta", "Gazeta"),
-        ("Gazeta.com", "", "Gazeta.com"),
-        ("", "https://social.example/gazeta", None),
+        ("Gazeta.com", "", "Gazeta do Cerrado"),
+        ("", "https://social.example/gazeta", "Gazeta do Cerrado"),
     ],
 )
 def test_the_outlet_is_the_name_that_the_site_declares(site_name, publisher, outlet):
     node = json.dumps({"@type": "NewsArticle", "publisher": {"name": publisher}})
     head = f'<meta property="og:site_name" content="{site_name}">'
     assert page("", head=f'{head}<script type="application/ld+json">{node}</script>').outlet == outlet
+
+
+@pytest.mark.parametrize(
+    ("host", "title", "outlet"),
+    [
+        ("www.cerrado.example", "{} - Economia - Cerrado", "Cerrado"),
+        ("gdc.example", "Gazeta Do Cerrado: {}", "Gazeta Do Cerrado"),
+        ("portal.example", "{} | Diário do Vale", "Diário do Vale"),
+        ("portal.example", "{} | Economia", None),
+        ("portal.example", "{} | Meio Ambiente", None),
+        ("portal.example", "{} - o que se sabe", None),
+        ("economia.portal.example", "{} | Economia", None),
+        ("itacolomi.example", "{}", None),
+    ],
+)
+def test_an_undeclared_outlet_is_read_from_the_title(host, title, outlet):
+    html = f"<title>{title.format(TITLE)}</title><h1>{TITLE}</h1><p>{'<p>'.join(BODY['pt'])}"
+    assert clean(prepare(html, f"https://{host}/meio-ambiente/1")).outlet == outlet

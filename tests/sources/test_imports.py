@@ -131,3 +131,22 @@ def test_run_takes_a_page_or_a_clean_text(tmp_path, monkeypatch, content):
     result = json.loads(CliRunner().invoke(main, ["run", "input", "--ecp", "ecp.toml"]).stdout)
     assert result["status"] == "published"
     assert CliRunner().invoke(main, ["verify"]).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("columns", "outlet"),
+    [
+        ({"Veículo": " O Diário "}, "O Diário"),
+        ({"source": "export 7", "publisher": "O Diário"}, "O Diário"),
+        ({"source": "https://news.example/feed"}, None),
+        ({"outlet": ""}, None),
+    ],
+)
+def test_an_outlet_column_names_the_outlet(columns, outlet):
+    record = RECORD | columns
+    [entry] = entries_of("a.csv", table(record, record.values()))
+    assert apura.clean(entry.article()).outlet == outlet
+
+
+def test_an_outlet_may_be_an_object_with_a_name():
+    assert apura.clean(RECORD | {"source": {"id": 7, "name": "O Diário"}}).outlet == "O Diário"

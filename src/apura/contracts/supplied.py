@@ -25,6 +25,17 @@ _FIELD_NAMES = {
     "url": ("link", "permalink", "articleurl", "weburl", "enlace"),
     "date": ("published", "publishedat", "datepublished", "publishdate", "pubdate", "data", "fecha"),
     "authors": ("author", "byline", "autor", "autores"),
+    "outlet": (
+        "publication",
+        "sitename",
+        "publisher",
+        "veículo",
+        "veiculo",
+        "medio",
+        "source",
+        "fonte",
+        "fuente",
+    ),
 }
 _FIELDS = {name: field for field, others in _FIELD_NAMES.items() for name in (field, *others)}
 
@@ -36,6 +47,7 @@ class SuppliedText(Contract):
     title: str | None = None
     authors: tuple[str, ...] = ()
     date: str | None = None
+    outlet: str | None = None
     html: str | None = None
     """The whole body, with nothing else in it."""
 
@@ -63,6 +75,8 @@ def match_fields(names: Iterable[str]) -> dict[str, str]:
     matched = {}
     for field, found in claims.items():
         best = [name for name in found if _plain(name) == field] or found
+        if field == "outlet":  # Exports often have two such columns, and the text does not depend on them.
+            best = [min(best, key=lambda name: list(_FIELDS).index(_plain(name)))]
         if len(best) > 1:
             listed = " and ".join(f"`{name}`" for name in best)
             message = f"{listed} could each be the {field}; name only the right one `{field}`"
@@ -89,7 +103,7 @@ def imported_text(record: Mapping[str, Any]) -> dict[str, Any]:
         and text.endswith(">")
         and "</p>" in text
     )
-    authors = values.pop("authors", None) or []
+    authors, outlet = values.pop("authors", None) or [], _name(values.pop("outlet", None))
     names = (
         authors.split(";")
         if isinstance(authors, str)
@@ -97,11 +111,17 @@ def imported_text(record: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(authors, list)
         else [authors]
     )
-    names = [each.get("name") if isinstance(each, Mapping) else each for each in names]
     return {field: _as_text(value) for field, value in values.items()} | {
-        "authors": [name.strip() for name in names if isinstance(name, str) and name.strip()],
+        "authors": list(filter(None, map(_name, names))),
+        "outlet": outlet,
         "html": text if is_html else paragraphs_html(text),
     }
+
+
+def _name(value: object) -> str | None:
+    """Return a name that is given alone or as an object's `name`."""
+    name = value.get("name") if isinstance(value, Mapping) else value
+    return (name.strip() or None) if isinstance(name, str) else None
 
 
 def _as_text(value: object) -> object:

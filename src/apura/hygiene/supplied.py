@@ -11,6 +11,7 @@ from apura.contracts.supplied import SuppliedText
 from apura.hygiene.assembly import assemble
 from apura.hygiene.cleaned import Cleaned
 from apura.hygiene.metadata.calendar import DateReader
+from apura.hygiene.metadata.outlets import is_outlet_name
 from apura.hygiene.metadata.text import one_line
 from apura.hygiene.parse.layout import Zone
 from apura.hygiene.parse.parsing import parse
@@ -59,7 +60,7 @@ def clean_supplied(supplied: SuppliedText, source: Source, url: str | None) -> C
 def with_supplied_fields(
     metadata: tuple[MetadataCandidate, ...], supplied: SuppliedText, source: Source
 ) -> tuple[MetadataCandidate, ...]:
-    """Add the supplied title, authors and date, each chosen only if `metadata` has no chosen one."""
+    """Add the supplied title, authors, date and outlet, each chosen only if `metadata` has no chosen one."""
     chosen = {each.field: each.value for each in metadata if each.chosen}
     fields = _fields(supplied, chosen.get(MetadataField.LANGUAGE, "en"))
     return metadata + tuple(
@@ -88,6 +89,8 @@ def _fields(supplied: SuppliedText, language: str) -> Iterator[tuple[MetadataFie
         yield MetadataField.AUTHOR, _one_line(name)
     if supplied.date:
         yield MetadataField.DATE, _day(supplied.date, language).isoformat()
+    if is_outlet_name(outlet := _one_line(supplied.outlet or "")):
+        yield MetadataField.OUTLET, outlet
 
 
 def _one_line(text: str) -> str:

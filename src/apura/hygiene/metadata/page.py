@@ -58,8 +58,8 @@ class MetadataPage:
             if not declaration.origin.endswith("image")
         )
         url = (article.url or next(own, ""))[:1_000]
-        host, _, self.path = url.partition("//")[2].partition("/")
-        self._host = slug(host)
+        self.host, _, self.path = url.partition("//")[2].partition("/")
+        self._host = slug(self.host)
         self._sites = {comparison_key(declaration.text) for declaration in self.declared["site"]} - {""}
 
     @staticmethod

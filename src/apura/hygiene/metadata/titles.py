@@ -38,10 +38,20 @@ def title_options(page: MetadataPage) -> Options:
     return options
 
 
+def title_parts(title: str) -> list[str]:
+    """Split a title at every separator."""
+    for sign in _separators(title):
+        title = title.replace(sign, "\n")
+    return [part for each in title.split("\n") if (part := each.strip())]
+
+
+def _separators(title: str) -> tuple[str, ...]:
+    return _SEPARATORS if title.count(" ") * 15 > len(title) else _SEPARATORS + _TIGHT_SEPARATORS
+
+
 def _splits(title: str) -> Iterator[tuple[str, str, str, str]]:
     """Yield (part, rest, side, separator) for each place where the site's name may be cut off."""
-    signs = _SEPARATORS if title.count(" ") * 15 > len(title) else _SEPARATORS + _TIGHT_SEPARATORS
-    for sign in signs:
+    for sign in _separators(title):
         if sign not in title:
             continue
         parts = title.split(sign)
