@@ -25,11 +25,10 @@ from apura.runtime.rebuild import catch_up
 from apura.runtime.review import review, skip_decided
 from apura.runtime.stored import stored_result
 from apura.runtime.versions import versions, without_release
-from apura.runtime.work import Finished, Plan, PreparedProfile, Work, begin, canonical_article
+from apura.runtime.work import Finished, Plan, PreparedProfile, Work, begin
 from apura.store import layout
 from apura.store.clips import Clips
 from apura.store.corrections import labels_of
-from apura.store.files import compress
 from apura.store.identity import find_article_key, keys_of_url
 from apura.store.records import Record
 from apura.store.results import DEFAULT_OUT, Results
@@ -139,12 +138,11 @@ class Runtime:
         return self.commit([serialize_results(work)])[0]
 
     def _restore_input(self, work: Work) -> None:
-        files = {layout.article(work.article_hash), *self._shared_files}
-        if not all(map(self.results.files.exists, files)):
+        path = layout.article(work.article_hash)
+        if not all(map(self.results.files.exists, (path, *self._shared_files))):
             with self.results.writing():
                 self.results.keep(self._shared_files)
-                packed = compress(canonical_article(work.article))
-                self.results.keep_input(work.article_hash, {layout.article(work.article_hash): packed})
+                self.results.keep_input(work.article_hash, {path: work.packed_article})
 
     def replay(self, article_hash: str) -> tuple[list[Result], list[PreparedProfile]]:
         """Return the article's stored results, and the profiles that have none for it."""

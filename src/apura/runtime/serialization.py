@@ -12,14 +12,14 @@ from apura.hygiene.cleaned import Cleaned
 from apura.hygiene.evidence import block_evidence
 from apura.language.sketch import sketch
 from apura.runtime.events import describe_event
-from apura.runtime.work import Finished, Outcome, Run, Work, canonical_article
+from apura.runtime.work import Finished, Outcome, Run, Work
 from apura.store import layout
 from apura.store.files import compress
 
 
 def serialize_results(work: Work) -> Finished:
     """Return all that is to be stored of an article whose runs have finished."""
-    files = {layout.article(work.article_hash): compress(canonical_article(work.article))}
+    files = {layout.article(work.article_hash): work.packed_article}
     cleaned = work.cleaned
     summary = evidence_path = story = None
     if cleaned:

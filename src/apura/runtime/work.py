@@ -17,6 +17,7 @@ from apura.contracts.hashing import canonical, sha256
 from apura.contracts.manifest import TRANSITIONS, Manifest, State
 from apura.contracts.repairs import RepairOutcome
 from apura.contracts.result import Fault, Reason
+from apura.store.files import compress
 
 if TYPE_CHECKING:
     from apura.gate.protocol import Classifier
@@ -110,6 +111,8 @@ class Work:
     plan: Plan
     article: Article
     article_hash: str
+    packed_article: bytes
+    """The article as it is stored."""
     runs: list[Run]
     created_at: str
     cleaned: "Cleaned | None" = None
@@ -158,9 +161,10 @@ def canonical_article(article: Article) -> bytes:
 
 def begin(plan: Plan, article: Article, prepared_profiles: Sequence[PreparedProfile]) -> Work:
     """Start an article's runs, one for each profile."""
-    article_hash = sha256(canonical_article(article))
+    data = canonical_article(article)
+    article_hash = sha256(data)
     runs = [Run(prepared, prepared.fingerprint(article_hash)) for prepared in prepared_profiles]
-    return Work(plan, article, article_hash, runs, timestamp())
+    return Work(plan, article, article_hash, compress(data), runs, timestamp())
 
 
 @contextmanager
