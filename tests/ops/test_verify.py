@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -35,6 +36,23 @@ def test_one_changed_word_is_caught_and_shown(space):
     code, report, _ = command("verify", space.root)
     assert (code, report["problems"][0]["path"]) == (1, str(path))
     assert " sem " in report["problems"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [lambda text: text.replace("\n", "\r\n"), lambda text: normalize("NFD", text), "\N{BOM}{}".format],
+)
+def test_a_file_that_an_editor_saved_again_fails_with_its_cause(space, save):
+    path = Path(space.consolidate().markdown_path)
+    text = path.read_text(encoding="utf-8")
+    path.write_bytes(save(text).encode())
+    assert "has the published words" in messages(space)
+    path.write_bytes(save(" sem ".join(text.rsplit(" de ", 1))).encode())
+    assert "the file reads" in messages(space)
+    assert "reads ''" not in messages(space)
+    path.unlink()
+    space.consolidate()
+    assert not messages(space)
 
 
 def test_changed_front_matter_is_caught(space):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, takewhile
 from operator import eq
+from unicodedata import normalize
 
 import orjson
 from markdown_it import MarkdownIt
@@ -96,11 +97,21 @@ def _grounded_text(results: Results, evidence_path: str, input_path: str | None)
 
 def _check(results: Results, record: Record, recorded_text: str) -> None:
     markdown = _read(results, record.markdown_path)
-    _compare(_shown(markdown.decode(errors="replace").partition("\n---\n")[2]), recorded_text)
-    if sha256(markdown) != record.manifest.markdown_sha256:
+    is_changed = sha256(markdown) != record.manifest.markdown_sha256
+    if is_changed and _words(markdown) == _words(record.markdown or b""):
+        raise _DifferenceError(
+            "the file has the published words, but was saved with other line ends, spaces or encoding; "
+            "delete it, and run the article again"
+        )
+    _compare(_shown(markdown.decode(errors="replace").replace("\r\n", "\n").partition("\n---\n")[2]), recorded_text)
+    if is_changed:
         raise _DifferenceError("the file is not the one that was published: its hash differs")
     if _read(results, record.manifest_path) != record.manifest_json.encode():
         raise _DifferenceError(f"its manifest, {record.manifest_path}, was changed")
+
+
+def _words(markdown: bytes) -> list[str]:
+    return normalize("NFC", markdown.decode("utf-8-sig", errors="replace")).split()
 
 
 def _read(results: Results, path: str) -> bytes:
