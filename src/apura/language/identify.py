@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 MODEL = Path(__file__).with_name("weights") / "lid.176.ftz"
 """Under CC BY-SA 3.0; see NOTICE."""
@@ -22,7 +23,8 @@ def identify(text: str, declared: Iterable[str] = ()) -> tuple[str, float] | Non
     A declared language is kept unless the text clearly says otherwise.
     """
     codes = list(filter(None, map(primary_code, declared)))
-    sample = " ".join(text[:_SAMPLE_CHARS].lower().encode(errors="ignore").decode().split())
+    start = normalize("NFC", text[:_SAMPLE_CHARS]).lower()
+    sample = " ".join(start.encode(errors="ignore").decode().split())
     # Most declarations are right, and a quarter of the sample is enough to confirm one.
     for size in (_SAMPLE_CHARS // 4, _SAMPLE_CHARS) if codes else (_SAMPLE_CHARS,):
         chances = _probabilities(sample[:size])
