@@ -11,7 +11,7 @@ from apura.distill.records import read_signals
 from apura.distill.tiers.heads import news_logits
 from apura.language.encoder.vectors import token_states
 from benchmarks.distill_data import events, other_texts
-from training.signals.news import news_sentences
+from training.signals.news import is_held_out, news_sentences
 
 
 def distilled(texts: Iterable[str]) -> tuple[Stats, dict[int, str]]:
@@ -36,7 +36,7 @@ def sentence_types(rows: list[dict]) -> tuple[float, float]:
 
 def held_out_news(shared: Path) -> tuple[int, float, float, float]:
     """Return the number of held-out sentences, precision and recall of news, and accuracy of types."""
-    rows = [each for each in news_sentences(shared) if each.is_held_out]
+    rows = [each for each in news_sentences(shared) if is_held_out(each.article)]
     scored = [(each.labels, news_logits(each.text, token_states(each.text), each.context)) for each in rows]
     news = [(labels, logits) for labels, logits in scored if len(labels) > 1]
     right = sum(logits["news"] > 0 for _, logits in news)

@@ -26,7 +26,8 @@ def example(workspace):
 def test_the_example_gives_typed_signals_and_learnings_for_nothing(example):
     report = example.run(learnings_budget=0)
     found = {(signal.type, signal.statement.split()[0]) for signal in read_signals(example.out)}
-    assert {("results", "A"), ("legal", "O"), ("employment", "Naviera")} <= found
+    assert {("results", "A"), ("legal", "O")} <= found
+    assert found & {("employment", "Naviera"), ("facility", "Naviera")}  # It lays off and closes.
     assert not any("bread" in ref.path for signal in read_signals(example.out) for ref in signal.source_refs)
     assert LESSON in [learning.statement for learning in read_learnings(example.out)]
     stats = report.stats

@@ -185,3 +185,43 @@ def test_a_long_run_of_combining_marks_is_refused(workspace):
     workspace.fill(1).write("marks.txt", "Velmar a" + "\u0301\u0316" * 100_000)
     stats = workspace.run().stats
     assert (stats.signals, "combining marks" in stats.unreadable[0].message) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("title", "buyer", "target", "signals"),
+    [
+        ("Lumeq Cells is sold to Voltara Energy", "Voltara Energy", "Lumeq Cells", 1),
+        ("Lumeq Cells acquires Voltara Energy", "Lumeq Cells", "Voltara Energy", 2),
+    ],
+)
+def test_the_leads_settle_whether_two_names_changed_roles(workspace, title, buyer, target, signals):
+    body = "Voltara Energy agreed on Monday to acquire Lumeq Cells for $420 million in cash."
+    article(workspace, "a", "2026-03-02", "Voltara buys battery maker Lumeq", body)
+    body = f"{buyer} will buy {target} for $420 million, the two companies said on Monday."
+    article(workspace, "b", "2026-03-02", title, body)
+    assert workspace.run().stats.signals == signals
+
+
+def test_quotes_leave_out_a_caption_and_a_timestamp_before_the_lead(workspace):
+    lead = "A Velmar registrou lucro líquido de R$ 328 milhões no primeiro trimestre, alta de 23%."
+    body = f"Fachada da sede da empresa, em São Paulo.\n\nPor Ana Reis 15/05/2025 17h55 {lead}"
+    article(workspace, "a", "2025-05-15", "Lucro da Velmar cresce 23% no primeiro trimestre", body)
+    workspace.run()
+    assert [ref["quote"] for line in workspace.lines() for ref in line["sourceRefs"][1:]] == [lead]
+
+
+def test_a_roundup_gives_no_signal(workspace):
+    title = "Velmar quita US$ 5 bi em dívidas, Brontec emitirá debêntures, Halcyon conclui recuperação e mais"
+    article(workspace, "a", "2026-03-04", title, "A Velmar quitou US$ 5 bilhões em dívidas nesta segunda.")
+    stats = workspace.run().stats
+    assert (stats.residue, stats.signals) == (1, 0)
+
+
+def test_places_and_job_titles_are_no_entities(workspace):
+    body = "Brontec said on Friday that Chief Executive Alan Reeve will leave its office in Ohio. "
+    title = "Brontec Chief Executive Alan Reeve resigns in Ohio"
+    article(
+        workspace, "a", "2026-03-04", title, body + "Its plants in Ohio stay open, and Ohio keeps its jobs."
+    )
+    workspace.run()
+    assert [line["entities"] for line in workspace.lines()] == [["Brontec", "Alan Reeve"]]

@@ -9,10 +9,11 @@ import torch
 
 from apura.contracts.distill import SignalType
 from apura.distill.tiers.context import ItemOpening, SentenceContext, sentence_context
-from apura.distill.tiers.heads import READER_LABELS, STANCE_LABELS, TRIAGE_LABELS
+from apura.distill.tiers.heads import NEWS_LABELS, READER_LABELS, STANCE_LABELS, TRIAGE_LABELS
 from training.pii.filling import Filler
+from training.signals import parties
 from training.signals.head import Head, Sentences, Wording, fit
-from training.signals.news import news_sentences
+from training.signals.news import OPENING, is_held_out, news_sentences
 from training.signals.pools import Documents, pools
 from training.signals.written import LANGUAGES, labelled, templates
 from training.states import cached_states
@@ -52,13 +53,13 @@ class Example:
     labels: list[str]
     """Signal types, `event` for news of an unknown type, `lesson`, a stance, or the labels of `news.txt`.
 
-    After `about` comes a type, and nothing else is known.
+    After `about` come the labels of the headline that the text follows.
     """
     weight: float
     context: SentenceContext = SentenceContext(*[False] * len(SentenceContext._fields))  # noqa: RUF009
 
     def target(self, name: str) -> bool:
-        is_event = self.labels[0] not in ("none", "talk", "lesson")
+        is_event = {"none", "talk", "lesson"}.isdisjoint(self.labels)
         if name == "news":
             return is_event and self.labels[0] not in ("detail", "history")
         return is_event if name == "event" else name in self.labels
@@ -69,7 +70,8 @@ class Example:
         if first in (*STANCE_LABELS, "plain"):
             return self.weight * (name in STANCE_LABELS)
         if first == "about":
-            return self.weight * (name in set(SignalType))
+            headline = replace(self, labels=self.labels[1:])
+            return (name in NEWS_LABELS) * headline.weight_for(name) * (1 if name in set(SignalType) else 0.6)
         match name:
             case "event":
                 # Triage must keep the articles whose events stand amid such talk.
@@ -104,8 +106,8 @@ def _known(texts: dict[str, Documents]) -> list[Example]:
     filler = Filler(0)
     examples = [
         Example(filler.fill(line, language)["text"], labels, 1 / fillings)
-        for language in LANGUAGES
-        for line, labels in templates(language)
+        for name, language in [*zip(LANGUAGES, LANGUAGES, strict=True), ("headlines", "pt")]
+        for line, labels in templates(name)
         for fillings in [2 if "{" in line else 1]
         for _ in range(fillings)
     ]
@@ -117,20 +119,21 @@ def _known(texts: dict[str, Documents]) -> list[Example]:
 
 
 def _real(shared: Path, chance: random.Random) -> list[Example]:
-    """Return the labelled news that is not held out. A detail or a lead gets its article's type."""
+    """Return the labelled news that is not held out. A detail gets its article's type."""
     examples, types, filler = [], {}, Filler(3)
     for each in news_sentences(shared):
         if each.labels[0] in _NEWS_KINDS:
             types[each.article] = each.labels[1:2]
         labels = each.labels + (types.get(each.article, []) if each.labels == ["detail"] else [])
-        if not each.is_held_out:
+        if not is_held_out(each.article):
             text = each.text
             for name in _OVERREPRESENTED:
                 if name in text and chance.random() < _RENAMED_SHARE:
                     text = text.replace(name, filler.fill("{org}", "pt")["text"])
             examples.append(Example(text, labels, 0.5 if labels[0] == "detail" else 1.0, each.context))
-            if each.unread_lead and labels[0] in ("major", "minor"):
-                examples.append(Example(each.unread_lead, ["about", labels[1]], 0.5))
+            if each.unread_lead:
+                context = sentence_context(each.unread_lead, 1, OPENING, None)
+                examples.append(Example(each.unread_lead, ["about", *labels], 0.5, context))
     return examples
 
 
@@ -142,7 +145,7 @@ def _history(chance: random.Random) -> Iterator[Example]:
             prefix, age = chance.choice(_PAST[language])
             line = line if line[0] == "{" else line[0].lower() + line[1:]
             text = prefix.format(year=_YEAR - age - chance.randrange(8)) + filler.fill(line, language)["text"]
-            opening = ItemOpening(None, [chance.randrange(2)], is_article=False)
+            opening = ItemOpening(None, chance.randrange(2), is_article=False)
             yield Example(text, ["history"], 1.5, sentence_context(text, 0, opening, _YEAR))
 
 
@@ -172,7 +175,7 @@ def _other(texts: dict[str, Documents], known: list[Example], chance: random.Ran
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train triage and the signal types.")
+    parser = argparse.ArgumentParser(description="Train triage, the reader and the model of names.")
     parser.add_argument("shared", type=Path)
     parser.add_argument("--cache", type=Path, default=Path(".cache/signals"))
     arguments = parser.parse_args()
@@ -185,7 +188,9 @@ def main() -> None:
     headlines = [Example(each[0], ["event"], 0.03) for each in chance.sample(texts["financial"], 2000)]
     real = _real(arguments.shared, chance)
     lighter = [
-        replace(each, weight=(0.05 if each.context.is_headline else 0.3) * each.weight) for each in real
+        replace(each, weight=(0.03 if each.context.is_headline else 0.3) * each.weight)
+        for each in real
+        if each.labels[0] != "about"
     ]
     _triage(known + headlines + lighter + [Example(text, ["none"], 0.12) for text in other]).save("triage")
 
@@ -199,6 +204,7 @@ def main() -> None:
     states = cached_states([each.text for each in examples], arguments.cache / "sentence-states.pickle")
     wording = Wording([each.text for each in examples], [each.context for each in examples])
     fit(Sentences.encoded(states), *_tables(examples, READER_LABELS), 0.2, wording).save("reader")
+    parties.train(arguments.shared)
 
 
 if __name__ == "__main__":

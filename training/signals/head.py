@@ -18,8 +18,10 @@ _TYPES = len(SignalType)
 _TYPE_GAIN = 0.6
 # Scaling the token term down in the penalty lets one strong word outweigh a long sentence.
 _TOKEN_GAIN = 2.0
-_PHRASE_GAIN = 2.0
+# For each nat of a phrase's rarity, since a rare one needs a larger weight to count at all.
+_PHRASE_GAIN = 0.45
 _MIN_PHRASE_COUNT = 4
+_PHRASES_KEPT = 15_000
 
 
 @dataclass
@@ -59,25 +61,30 @@ class Wording(nn.Module):
         super().__init__()
         found = [phrase_keys(text) for text in texts]
         keys, counts = np.unique(np.concatenate(found), return_counts=True)
-        self.keys = keys[counts >= _MIN_PHRASE_COUNT]
+        self.keys, self.counts = keys[counts >= _MIN_PHRASE_COUNT], counts[counts >= _MIN_PHRASE_COUNT]
+        self.gains = torch.tensor(_PHRASE_GAIN * np.log(len(texts) / self.counts)).float()[:, None]
         common = set(self.keys.tolist())
         rows = [np.searchsorted(self.keys, [key for key in each if key in common]) for each in found]
         self.rows = torch.tensor(np.concatenate(rows))
         self.starts = torch.tensor(np.cumsum([0, *map(len, rows[:-1])]))
-        self.scales = torch.tensor([[_PHRASE_GAIN / len(each) ** 0.5] for each in found])
+        self.scales = torch.tensor([[len(each) ** -0.5] for each in found])
         self.contexts = torch.tensor(contexts).float()
         self.phrases = nn.Parameter(torch.zeros(len(self.keys), len(NEWS_LABELS)))
         self.context = nn.Parameter(torch.zeros(len(SentenceContext._fields)))
 
     def forward(self) -> torch.Tensor:
         """Return what is added to the logits of `NEWS_LABELS`."""
-        logits = self.scales * nn.functional.embedding_bag(self.rows, self.phrases, self.starts, mode="sum")
+        sums = nn.functional.embedding_bag(self.rows, self.gains * self.phrases, self.starts, mode="sum")
+        logits = self.scales * sums
         logits[:, NEWS_LABELS.index("news")] += self.contexts @ self.context
         return logits
 
     def arrays(self) -> dict[str, np.ndarray]:
-        steps = (self.phrases * _PHRASE_GAIN / PHRASE_STEP).round().clip(-127, 127).char()
-        return {"phrase_keys": self.keys, "phrases": steps.numpy(), "context": self.context.half().numpy()}
+        """Return the weights to store, with only the phrases that move the logits most."""
+        weights = (self.gains * self.phrases).numpy()
+        kept = np.sort(np.argsort(-(weights**2).sum(axis=1) * self.counts**0.5)[:_PHRASES_KEPT])
+        steps = (weights[kept] / PHRASE_STEP).round().clip(-127, 127).astype(np.int8)
+        return {"phrase_keys": self.keys[kept], "phrases": steps, "context": self.context.half().numpy()}
 
 
 class Head(nn.Module):

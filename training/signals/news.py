@@ -3,7 +3,8 @@
 `examples/news.txt` holds no text. A line has a language, an article's ID, and for each sentence its offsets
 in the title and paragraphs joined by line breaks, and its labels:
 
-- `major`, `minor` or `routine`, with a type: it states a new event; `denied` if it was called off;
+- `major`, `minor` or `routine`, with a type: it states a new event; `denied` if it was called off.
+  A market wrap and a share's move of under 5% are `routine`;
 - `detail`: more on the article's event; `history`: an earlier event; `talk`: opinion, advice or a roundup;
 - `none`: it is not about business.
 
@@ -21,7 +22,7 @@ from training.datasets import read_set
 from training.signals.written import EXAMPLES, LANGUAGES
 
 _LEAD_LENGTH = 220
-_OPENING = ItemOpening(0, [1], is_article=True)
+OPENING = ItemOpening(0, 1, is_article=True)
 
 
 @dataclass(frozen=True)
@@ -34,30 +35,37 @@ class NewsSentence:
     unread_lead: str
     """The start of the article, if only its headline has a label."""
 
-    @property
-    def is_held_out(self) -> bool:
-        """A fifth of the articles only measure."""
-        return zlib.crc32(self.article.encode()) % 5 == 0
+
+def is_held_out(article: str) -> bool:
+    """A fifth of the articles only measure."""
+    return zlib.crc32(article.encode()) % 5 == 0
 
 
-def labelled_articles() -> dict[str, str]:
+def labelled_articles(name: str = "news") -> dict[str, str]:
     """Return each article's labels, by its language and ID."""
-    return dict(line.split(": ") for line in (EXAMPLES / "news.txt").read_text().splitlines())
+    return dict(line.split(": ") for line in (EXAMPLES / f"{name}.txt").read_text().splitlines())
+
+
+def labelled_rows(shared: Path, name: str) -> Iterator[tuple[dict, str, list[list[str]]]]:
+    """Yield each labelled article's row and whole text, and the fields of each of its labelled sentences."""
+    lines = labelled_articles(name)
+    for language in LANGUAGES:
+        for row in read_set(shared, f"text-{language}"):
+            if listed := lines.get(f"{language} {row['id']}"):
+                yield (
+                    row,
+                    "\n".join([row["title"], *row["paragraphs"]]),
+                    [*map(str.split, listed.split(", "))],
+                )
 
 
 def news_sentences(shared: Path) -> Iterator[NewsSentence]:
-    lines = labelled_articles()
-    for language in LANGUAGES:
-        for row in read_set(shared, f"text-{language}"):
-            if not (listed := lines.get(f"{language} {row['id']}")):
-                continue
-            whole, year = "\n".join([row["title"], *row["paragraphs"]]), int((row["date"] or "0")[:4])
-            lead = (
-                "" if "," in listed else trim_credits(row["paragraphs"][0][:_LEAD_LENGTH], is_headline=False)
+    for row, whole, listed in labelled_rows(shared, "news"):
+        year = int((row["date"] or "0")[:4])
+        lead = "" if listed[1:] else trim_credits(row["paragraphs"][0][:_LEAD_LENGTH], is_headline=False)
+        for at, (span, *labels) in enumerate(listed):
+            text = " ".join(whole[slice(*map(int, span.split("-")))].split())
+            text = trim_credits(text, is_headline=not at)
+            yield NewsSentence(
+                row["id"], row["lang"], text, sentence_context(text, at, OPENING, year), labels, lead
             )
-            for at, (span, *labels) in enumerate(map(str.split, listed.split(", "))):
-                text = " ".join(whole[slice(*map(int, span.split("-")))].split())
-                text = trim_credits(text, is_headline=not at)
-                yield NewsSentence(
-                    row["id"], language, text, sentence_context(text, at, _OPENING, year), labels, lead
-                )

@@ -2,6 +2,7 @@
 
 In each file, a `#` line gives the labels of the lines that follow it. `labelled.txt` holds no text: it
 names a sentence by its hash. `talk` is advice, promotion or opinion about business, which reports nothing.
+`headlines.txt` has rare events, many with a cause or a setting that suggests another type.
 `stances.txt` teaches whether an event was `denied` or `hedged`, went `up` or `down`, or is `plain`.
 """
 

@@ -55,6 +55,8 @@ class Finding:
     """Types that the embedded models could not rule out."""
     stance: Stance | None = None
     """That of the statement, if the embedded models have read it."""
+    retold: str = ""
+    """The lead or headline that tells the same as a copied statement."""
 
     @property
     def hash(self) -> str:

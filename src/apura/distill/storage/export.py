@@ -148,5 +148,5 @@ def _type(findings: list[Finding]) -> SignalType | None:
         return findings[0].type
     votes: dict[SignalType | None, float] = defaultdict(float)
     for each in findings:
-        votes[each.type] += each.confidence
+        votes[each.type] += each.importance or each.confidence
     return max(votes, key=votes.__getitem__)

@@ -169,4 +169,5 @@ def _finding(fields: dict[str, Any]) -> Finding:
         fields.get("importance"),
         tuple(map(SignalType, fields.get("other_types", ()))),
         Stance(*fields["stance"]) if fields.get("stance") else None,
+        fields.get("retold", ""),
     )

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from apura.language.segment import words
+from apura.language.segment import fold, words
 
 # A greeting, a byline or a table's cell states nothing.
 _MIN_WORDS = 3
 _MAX_HEADLINE_LENGTH = 250
-_LEAD_SENTENCES = 2
+_POSSIBLE_LEADS = 4
+# In shares of the headline's wording, for each sentence that a lead comes later.
+_LATER_LEAD_DOUBT = 0.12
+_STEM_LENGTH = 5
 _YEARS = range(1800, 2100)
 
 
@@ -32,24 +35,35 @@ class ItemOpening(NamedTuple):
     """The positions of the sentences in which an article tells its news."""
 
     headline: int | None
-    lead: list[int]
+    lead: int | None
     is_article: bool
 
 
 def find_opening(sentences: Sequence[str], *, is_continuation: bool = False) -> ItemOpening:
     """Find an item's headline and lead. An item that continues an article has neither."""
     if is_continuation:
-        return ItemOpening(None, [], is_article=True)
+        return ItemOpening(None, None, is_article=True)
     stating = (at for at, sentence in enumerate(sentences) if has_words(sentence))
-    first = list(islice(stating, _LEAD_SENTENCES + 1))
+    first = list(islice(stating, _POSSIBLE_LEADS + 1))
     if len(first) > 1 and _is_unfinished(sentences[first[0]]) and not all(map(_is_unfinished, sentences)):
-        return ItemOpening(first[0], first[1:], is_article=True)
-    return ItemOpening(None, first[:_LEAD_SENTENCES], is_article=False)
+        lead = _closest(sentences[first[0]], [sentences[at] for at in first[1:]])
+        return ItemOpening(first[0], first[1 + lead], is_article=True)
+    return ItemOpening(None, next(iter(first), None), is_article=False)
+
+
+def _closest(headline: str, following: Sequence[str]) -> int:
+    """Return which sentence repeats the headline, since a caption or a byline may come before the lead."""
+    stems = [word[:_STEM_LENGTH] for word in fold(headline).split()]
+    scores = [
+        sum(stem in folded for stem in stems) - _LATER_LEAD_DOUBT * len(stems) * at
+        for at, folded in enumerate(map(fold, following))
+    ]
+    return scores.index(max(scores))
 
 
 def sentence_context(text: str, at: int, opening: ItemOpening, year: int | None) -> SentenceContext:
     """Describe the sentence at position `at` of a document that was written in `year`."""
-    is_headline, is_first = at == opening.headline, [at] == opening.lead[:1]
+    is_headline, is_first = at == opening.headline, at == opening.lead
     named = list(years_in(text))
     age = year - max(named) if year and named else 0
     is_in_article = opening.is_article and not is_headline and not is_first

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from apura.distill.tiers.context import (
     ItemOpening,
     find_opening,
     has_words,
-    is_list,
     sentence_context,
     years_in,
 )
@@ -20,30 +20,27 @@ from apura.distill.tiers.heads import news_logits, stance_in
 from apura.distill.tiers.names import confirmed_names, find_names, is_among, longest_forms, without_byline
 from apura.language.arrays import Floats, sigmoid, softmax, unit
 from apura.language.encoder.vectors import TokenStates, token_states
-from apura.language.pii.tagger import tag
-from apura.language.segment import fold, words
+from apura.language.segment import words
 from apura.language.trimming import trim_credits
 
 _MAIN_THRESHOLD = 0.35
 # An article must be surer of a minor event than of a major one.
-_ARTICLE_THRESHOLDS = (0.7, 0.45)
+_ARTICLE_THRESHOLDS = (0.75, 0.45)
 _FURTHER_THRESHOLD = 0.6
+# In logits.
+_MAX_ROUTINE = -0.7
 _LATE_THRESHOLD = 0.9
 _EARLY_SENTENCES = 8
-_STEM_LENGTH = 5
-_ROUNDUP_NAMES = 4
 _SUPPORT_THRESHOLD = 0.5
 _LESSON_THRESHOLD = 0.75
 _OTHER_TYPE_THRESHOLD = 0.15
 # The headline's share in its joint score with the lead. An analysis often opens with the news that it is on.
-_HEADLINE_SHARE = 0.7
+_HEADLINE_SHARE = 0.55
 # A shorter one may be a mere label, such as "Weekly notes".
 _MIN_HEADLINE_WORDS = 5
 # A lead less like the headline than this is a caption, a byline or another story.
-_MIN_LEAD_SIMILARITY = 0.35
-# A lead with this much of the headline's wording says the same, so the surer of the two counts.
-_MIN_SHARED_WORDING = 0.6
-# In logits, for a headline or a lead that is judged without the other.
+_MIN_LEAD_SIMILARITY = 0.25
+# In logits, for a headline that is judged without a lead.
 _ALONE_DOUBT = 0.5
 # As in "Back in 1998, the firm...".
 _MAX_DATE_PHRASE_WORDS = 4
@@ -70,18 +67,23 @@ class _Sentence:
         return self.chance("lesson") >= max(self.chance("event"), _LESSON_THRESHOLD)
 
 
-@dataclass(slots=True)
+@dataclass
 class _Event:
     stating: list[_Sentence]
     """The statement first, and then the headline or lead that tells the same."""
     confidence: float
     supporting: list[_Sentence]
 
+    @cached_property
+    def type_chances(self) -> list[tuple[SignalType, float]]:
+        """Each type with its probability, likeliest first."""
+        chances = softmax(np.array([self.logit(kind) for kind in SignalType])).tolist()
+        return sorted(zip(SignalType, chances, strict=True), key=lambda each: -each[1])
+
     @property
     def types(self) -> list[SignalType]:
         """The likeliest type, and any others that could be right."""
-        chances = softmax(np.array([self.logit(kind) for kind in SignalType]))
-        (best, _), *rest = sorted(zip(SignalType, chances, strict=True), key=lambda each: -each[1])
+        (best, _), *rest = self.type_chances
         return [best, *(kind for kind, chance in rest if chance >= _OTHER_TYPE_THRESHOLD)]
 
     @property
@@ -101,7 +103,8 @@ class _Event:
     def as_signal(self, factor: float) -> Finding:
         (first, *rest), (kind, *others), names = self.stating, self.types, self.names
         logits = {label: self.logit(label) for label in ("major", "routine")}
-        weight = factor * importance(self.confidence, logits) * (1 if names else _IF_UNNAMED)
+        # An event that fits no type well is mostly a slight one, or a headline that tells of two.
+        factor *= self.type_chances[0][1] ** 0.5 * (1 if names else _IF_UNNAMED)
         also = tuple(each.cited for each in [*rest, *self.supporting])
         return Finding(
             first.text,
@@ -111,9 +114,10 @@ class _Event:
             kind,
             tuple(names),
             also,
-            weight,
+            importance(factor * self.confidence, logits),
             tuple(others),
             stance_in(first.logits),
+            rest[0].text if rest else "",
         )
 
 
@@ -130,23 +134,24 @@ def read(
     encode: Callable[[str], TokenStates] = token_states,
 ) -> ExtractiveFindings:
     """Read the shortlisted sentences. An article's news is in its opening; a later event must be plain."""
-    opening = _true_lead_first(item, find_opening(item.sentences, is_continuation=origin.is_continuation))
+    opening = find_opening(item.sentences, is_continuation=origin.is_continuation)
     year = origin.date.year if origin.date else _guess_year(item)
-    body = trim_credits("\n".join(item.sentences[min(opening.lead, default=0) :]), is_headline=False)
+    body = trim_credits("\n".join(item.sentences[opening.lead :]), is_headline=False)
     sentences = [_read_sentence(item, at, opening, year, body, encode) for at in shortlist]
     stating = [each for each in sentences if has_words(each.text) and not each.is_lesson]
-    main = _main_event(stating or sentences, opening)
+    headline = next((each for each in stating if each.cited.sentence == opening.headline), None)
+    main = _main_event(stating or sentences, opening, headline)
     if_article = np.interp(sigmoid(main.logit("major")), (0, 1), _ARTICLE_THRESHOLDS)
-    needed = _MAIN_THRESHOLD if opening.headline is None else if_article
-    events = [main] if stating and main.confidence >= needed else []
+    is_sure = bool(stating) and main.confidence >= (if_article if headline else _MAIN_THRESHOLD)
+    events = [main] if is_sure else []
     for each in stating:
         if all(each is not other for other in main.stating):
             _add_sentence(events, each)
-    if opening.is_article:
-        events = [each for each in events if _is_news_of_article(each, opening, events[0] is main)]
-    signals = [
-        event.as_signal(1 if event is main or not opening.is_article else _IF_NOT_MAIN) for event in events
-    ]
+    signals = (
+        _article_signals(events, main, opening, headline)
+        if opening.is_article
+        else [each.as_signal(1) for each in events]
+    )
     lessons = [
         Finding(each.text, (each.cited,), round(each.chance("lesson"), 3), Tier.T0)
         for each in sentences
@@ -155,29 +160,39 @@ def read(
     return ExtractiveFindings(signals, lessons, main.as_signal(1))
 
 
-def _true_lead_first(item: Item, opening: ItemOpening) -> ItemOpening:
-    """Put the sentence that repeats the headline first, since a caption or a subtitle may come before it."""
-    if opening.headline is None:
-        return opening
-    shares = [_shared_wording(item.sentences[opening.headline], item.sentences[at]) for at in opening.lead]
-    is_later = shares[-1] > shares[0] and shares[-1] >= _MIN_SHARED_WORDING
-    return opening._replace(lead=opening.lead[::-1]) if is_later else opening
+def _article_signals(
+    events: Sequence[_Event], main: _Event, opening: ItemOpening, headline: _Sentence | None
+) -> list[Finding]:
+    """Return the event of an article's opening, and any plain further one. A wrap or a roundup has none."""
+    told = None
+    if events and events[0] is main and main.stating[0].cited.sentence in (opening.headline, opening.lead):
+        told, *events = events
+        if told.logit("routine") >= _MAX_ROUTINE or (headline and _is_roundup(headline)):
+            return []
+    further = [each.as_signal(_IF_NOT_MAIN) for each in events if _is_further_news(each, told, headline)]
+    return [told.as_signal(1), *further] if told else further
 
 
-def _is_news_of_article(event: _Event, opening: ItemOpening, has_main_event: bool) -> bool:
-    """A market wrap or a roundup is no event. Further down, an article mostly gives detail or old news."""
-    at = event.stating[0].cited.sentence
-    if at == opening.headline or at in opening.lead:
-        is_roundup = any(
-            each.cited.sentence == opening.headline
-            and is_list(each.text)
-            and len(each.names) >= _ROUNDUP_NAMES
-            for each in event.stating
-        )
-        return event.logit("routine") < 0 and not is_roundup
-    is_early = has_main_event and bool(opening.lead) and at < _EARLY_SENTENCES
-    is_major = event.logit("major") > 0 > event.logit("routine")
-    return is_major and (is_early or event.confidence >= _LATE_THRESHOLD)
+def _is_roundup(headline: _Sentence) -> bool:
+    """Return whether a headline has three or more clauses, and several open with a name."""
+    clauses = [each for each in headline.text.replace(";", ",").split(", ") if has_words(each)]
+    return len(clauses) > 2 and sum(each[0].isupper() for each in clauses) > 1
+
+
+def _is_further_news(event: _Event, main: _Event | None, headline: _Sentence | None) -> bool:
+    """Return whether an article has a second event. Below its lead it mostly gives detail or old news."""
+    if not event.logit("major") > 0 > event.logit("routine"):
+        return False
+    if headline is None or _is_label(headline):
+        return event.confidence >= (_LATE_THRESHOLD if headline is None else _FURTHER_THRESHOLD)
+    is_early = event.stating[0].cited.sentence < _EARLY_SENTENCES
+    is_other = main is not None and event.types[0] not in main.types
+    return is_early and is_other and bool(event.names) and event.confidence >= _LATE_THRESHOLD
+
+
+def _is_label(headline: _Sentence) -> bool:
+    """Return whether a headline only labels its text, as "Weekly notes" does."""
+    return len(words(headline.text)) < _MIN_HEADLINE_WORDS and _news(headline) < 0
 
 
 def _guess_year(item: Item) -> int | None:
@@ -200,45 +215,30 @@ def _read_sentence(
     text = item.sentences[at]
     if at == opening.headline:
         text = without_byline(trim_credits(text, is_headline=True), body)
-    elif at in opening.lead:
+    elif at == opening.lead:
         text = trim_credits(text, is_headline=False)
     states = encode(text)
     logits = news_logits(text, states, sentence_context(text, at, opening, year))
-    names = find_names(text, tag(text, states), body)
+    names = find_names(text, states, body)
     if at == opening.headline:
         names = confirmed_names(names, body)
     return _Sentence(Citation(item.hash, at), text, logits, unit(states.vectors.sum(axis=0)), names)
 
 
-def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening) -> _Event:
+def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening, headline: _Sentence | None) -> _Event:
     """Return the event of the headline and its lead, or else that of the likeliest sentence."""
-    headline = next((each for each in sentences if each.cited.sentence == opening.headline), None)
     if headline is None:
         first = next((each for each in sentences if each.chance("news") >= _FURTHER_THRESHOLD), None)
         best = first or max(sentences, key=_news)
         needed = _FURTHER_THRESHOLD if opening.is_article else 0
         return _Event([best], best.chance("news") * (1 if best.chance("news") >= needed else 0.5), [])
-    leads = [
-        each
-        for each in sentences
-        if each.cited.sentence in opening.lead and each.vector @ headline.vector >= _MIN_LEAD_SIMILARITY
-    ]
-    if not leads:
-        return _Event([headline], sigmoid(_news(headline) - _ALONE_DOUBT), [])
-    lead = max(leads, key=_news)
-    if len(words(headline.text)) < _MIN_HEADLINE_WORDS and _news(headline) < 0:
+    lead = next((each for each in sentences if each.cited.sentence == opening.lead), None)
+    if lead and _is_label(headline):
         return _Event([lead], lead.chance("news"), [])
-    is_named = headline.names or any(name in headline.text for name in lead.names)
-    is_lead_better = _news(lead) > 0 and (_news(headline) < 0 or (lead.names and not is_named))
+    if not lead or lead.vector @ headline.vector < _MIN_LEAD_SIMILARITY:
+        return _Event([headline], sigmoid(_news(headline) - _ALONE_DOUBT), [])
     joint = _HEADLINE_SHARE * _news(headline) + (1 - _HEADLINE_SHARE) * _news(lead)
-    if _shared_wording(headline.text, lead.text) >= _MIN_SHARED_WORDING:
-        joint = max(joint, _news(lead) - _ALONE_DOUBT)
-    return _Event([lead, headline] if is_lead_better else [headline, lead], sigmoid(joint), [])
-
-
-def _shared_wording(headline: str, lead: str) -> float:
-    stems, folded = [word[:_STEM_LENGTH] for word in fold(headline).split()], fold(lead)
-    return sum(stem in folded for stem in stems) / len(stems)
+    return _Event([lead, headline] if _news(headline) < 0 else [headline, lead], sigmoid(joint), [])
 
 
 def _add_sentence(events: list[_Event], sentence: _Sentence) -> None:

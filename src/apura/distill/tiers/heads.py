@@ -29,7 +29,7 @@ READER_LABELS = (*TRIAGE_LABELS, *STANCE_LABELS, *NEWS_LABELS)
 
 Of news, `major` matters to those who follow the company, and `routine` recurs, like a daily market wrap.
 """
-PHRASE_STEP = 0.08
+PHRASE_STEP = 0.2
 """The weights of phrases are stored as whole multiples of this."""
 _STEM_LENGTH = 5
 

@@ -7,8 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from apura.distill.tiers.parties import parties_in
+from apura.language.encoder.vectors import TokenStates
 from apura.language.encoder.vocabulary import vocabulary
-from apura.language.pii.tagger import Word
+from apura.language.pii.tagger import Word, tag
 from apura.language.segment import folded_words, without_possessive
 
 _NAME_THRESHOLD = 0.5
@@ -17,21 +19,20 @@ _PARTICLE_THRESHOLD = 0.25
 # A particle of one letter is mostly an "and" between two names.
 _LETTER_THRESHOLD = 0.9
 _MAX_PARTICLE_LENGTH = 3
-# A proper noun that a document uses this often is one of its subjects.
-_SUBJECT_MENTIONS = 3
 _MAX_BYLINE_WORDS = 3
 # In nats. Only articles and prepositions are commoner.
 _FUNCTION_WORD_SURPRISAL = 9.0
 _JOINERS = ("", "-", "&")
 
 
-def find_names(text: str, tagged: Sequence[Word], body: str) -> list[str]:
+def find_names(text: str, states: TokenStates, body: str) -> list[str]:
     """Return a sentence's names. `body` is its document's running text, with a sentence on each line.
 
     A ticker or an acronym in parentheses is left out.
     """
     names = []
-    for run in _joined(text, _runs(text, tagged, body), body):
+    runs = capitalised_runs(text, states, body)
+    for run in (part for each in runs for part in parties_in(text, states, each)):
         before, written = text[: run[0].start], text[run[0].start : run[-1].end]
         is_aside = before.endswith("(") or (before.rfind("(") > before.rfind(")") and written.isupper())
         name = without_possessive(written)
@@ -39,11 +40,14 @@ def find_names(text: str, tagged: Sequence[Word], body: str) -> list[str]:
             name = written
         if text[run[-1].end :][:1] and unicodedata.category(text[run[-1].end]) == "Sc":  # As in "US$".
             continue
-        is_tagged = any(word.name >= _NAME_THRESHOLD for word in run)
-        is_subject = _mentions(name, body) >= (_SUBJECT_MENTIONS if before else 1)
-        if (is_tagged or is_subject) and not is_aside and len(name) > 1:
+        if not is_aside and len(name) > 1:
             names.append(name)
     return list(dict.fromkeys(names))
+
+
+def capitalised_runs(text: str, states: TokenStates, body: str) -> list[list[Word]]:
+    """Return each run of words that may hold a name."""
+    return _joined(text, _runs(text, tag(text, states), body), body)
 
 
 def _runs(text: str, tagged: Sequence[Word], body: str) -> Iterator[list[Word]]:

@@ -16,8 +16,8 @@ def signal_features(
     sentences = item.sentences
     opening = find_opening(sentences, is_continuation=origin.is_continuation)
     own = sorted(each.sentence for each in signal.evidence + signal.also if each.item == item.hash)
-    if opening.headline is not None and own[0] in (opening.headline, opening.lead[0]):
-        headline, body = sentences[opening.headline], sentences[opening.lead[0] :]
+    if opening.headline is not None and own[0] in (opening.headline, opening.lead):
+        headline, body = sentences[opening.headline], sentences[opening.lead :]
     else:
         headline, body = signal.statement, [sentences[at] for at in own]
     return event_features(headline, "\n".join(body), origin.date, encode)

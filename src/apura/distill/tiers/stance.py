@@ -46,14 +46,20 @@ def are_in_conflict(
     """Return whether two findings must stay apart, however alike they are.
 
     Two names or words that change places are a conflict. With `any_order_counts`, so is any new order. If the
-    statements head articles that agree, changes in several places are taken for rewording.
+    statements head articles that agree, changes in several places are taken for rewording, and names must
+    change places in the leads too, since "A buys B" may be another outlet's "B is sold to A".
     """
     if any(_is_opposite(*pair) for pair in permutations(_stance(each) for each in (one, other))):
         return True
     first, second = _analyse(one.statement), _analyse(other.statement)
-    return (
-        _differs_in_a_word(first, second) and not (articles_agree and _is_reworded(first.text, second.text))
-    ) or _has_swap(first, second, any_order_counts)
+    if not (articles_agree and _is_reworded(first.text, second.text)) and _differs_in_a_word(first, second):
+        return True
+    told = [(first, second)]
+    if articles_agree and one.retold and other.retold and not _is_permuted(first, second):
+        if max(len(one.entities), len(other.entities)) < 2:  # It takes two parties to change roles.
+            return False
+        told.append((_analyse(one.retold), _analyse(other.retold)))
+    return all(_has_swap(*pair, any_order_counts) for pair in told)
 
 
 def _stance(finding: Finding) -> Stance:
@@ -101,6 +107,8 @@ def _differs_in_a_word(one: _Statement, other: _Statement) -> bool:
     ]
     if not all(0 < len(each) <= _MAX_WORDS_CHANGED for each in own):
         return False
+    if any("".join(a) == "".join(word[0] for word in b if word[0].isupper()) for a, b in permutations(own)):
+        return False  # As "BB" is for "Banco do Brasil".
     is_name_changed = all(any(word[0].isupper() and len(word) > 1 for word in each) for each in own)
     return (
         is_name_changed or float(_encoded(one.text)[1] @ _encoded(other.text)[1]) < _MIN_PARAPHRASE_SIMILARITY
@@ -108,8 +116,13 @@ def _differs_in_a_word(one: _Statement, other: _Statement) -> bool:
 
 
 def _is_reworded(one: str, other: str) -> bool:
-    changes = SequenceMatcher(None, fold(one).split(), fold(other).split()).get_opcodes()
-    return sum(kind != "equal" for kind, *_ in changes) > _MAX_PLACES_CHANGED
+    """Return whether two statements differ in several places, or in a whole last clause."""
+    first, second = fold(one).split(), fold(other).split()
+    changes = [each for each in SequenceMatcher(None, first, second).get_opcodes() if each[0] != "equal"]
+    return len(changes) > _MAX_PLACES_CHANGED or any(
+        end == len(first) and min(end - start, other_end - other_start) > _MAX_WORDS_CHANGED
+        for _, start, end, other_start, other_end in changes
+    )
 
 
 def _is_abbreviated(stem: str, others: list[str]) -> bool:
@@ -123,9 +136,13 @@ def _share_start(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
 
 
+def _is_permuted(one: _Statement, other: _Statement) -> bool:
+    return one.stems != other.stems and sorted(one.stems) == sorted(other.stems)
+
+
 def _has_swap(one: _Statement, other: _Statement, any_order_counts: bool) -> bool:
     """Return whether two terms stand on opposite sides of the same word, or of its synonym."""
-    if one.stems != other.stems and sorted(one.stems) == sorted(other.stems):
+    if _is_permuted(one, other):
         moved = sum(a != b for a, b in zip(one.stems, other.stems, strict=True))
         if any_order_counts or moved == 2:
             return True

@@ -8,7 +8,7 @@ from functools import cache
 from apura.contracts.hashing import digest
 from apura.contracts.versions import stage_version
 from apura.distill.corpus.items import Item
-from apura.distill.tiers.context import find_opening
+from apura.distill.tiers.context import ItemOpening, find_opening, sentence_context
 from apura.language.encoder.vectors import token_states
 
 # Even odds lie where about one event sentence in eighteen, taken alone, would be lost.
@@ -20,6 +20,8 @@ _MAX_SENTENCES_COUNTED = 30
 _DOUBT = 2.0
 _SECOND_LOOKS = 3
 _ENCODER_SHARE = 0.7
+# In logits. An accident or a court order has few words of business, but its headline reads as news.
+_HEADLINE_DOUBT = 1.0
 # Besides its opening, the reader gets a few of an item's sentences that score above this.
 _SHORTLIST_THRESHOLD = -1.0
 _MAX_FURTHER_IN_ARTICLE = 1
@@ -46,18 +48,20 @@ def score(item: Item) -> Score:
     logits = np.maximum(events, lessons + _LESSON_LEAN)
     offset = _LEAN - math.log(min(len(logits), _MAX_SENTENCES_COUNTED))
     leading = np.argsort(-logits, kind="stable")[:_SECOND_LOOKS].tolist()
-    best = logits[leading[0]]
+    best, opening = logits[leading[0]], find_opening(item.sentences)
     if abs(best + offset) < _DOUBT:
         best = -math.inf
         for index in leading:
             if best + offset < _DOUBT / 2:
                 best = max(best, _second_look(item.sentences[index], logits[index]))
-    return Score(math.exp(best + offset), _shortlist(item, events.tolist(), lessons.tolist()) or leading[:1])
+        if best + offset < 0 and opening.headline is not None:
+            best = max(best, _as_news(item, opening.headline, opening) - _HEADLINE_DOUBT - offset)
+    shortlist = _shortlist(opening, events.tolist(), lessons.tolist())
+    return Score(math.exp(best + offset), shortlist or leading[:1])
 
 
-def _shortlist(item: Item, events: list[float], lessons: list[float]) -> list[int]:
-    opening = find_opening(item.sentences)
-    first = opening.lead[:1] if opening.headline is None else [opening.headline, *opening.lead]
+def _shortlist(opening: ItemOpening, events: list[float], lessons: list[float]) -> list[int]:
+    first = [at for at in (opening.headline, opening.lead) if at is not None]
 
     def best(logits: list[float], count: int) -> list[int]:
         passing = (at for at, logit in enumerate(logits) if logit >= _SHORTLIST_THRESHOLD and at not in first)
@@ -73,6 +77,13 @@ def _second_look(sentence: str, logit: float) -> float:
     logits = reader_logits(token_states(sentence))
     closer = max(logits["event"], logits["lesson"] + _LESSON_LEAN)
     return _ENCODER_SHARE * closer + (1 - _ENCODER_SHARE) * logit
+
+
+def _as_news(item: Item, at: int, opening: ItemOpening) -> float:
+    from apura.distill.tiers.heads import news_logits
+
+    text = item.sentences[at]
+    return news_logits(text, token_states(text), sentence_context(text, at, opening, None))["news"]
 
 
 @cache
