@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,8 @@ from apura.language.encoder.vectors import embed
 
 WEIGHTS = Path(__file__).with_name("weights") / "sentiment.npz"
 
-_MAX_WINDOWS = 2
+# No second window is read if the first gives a label this probability. Later text rarely undoes bad news.
+_SETTLED = (0.6, 0.95, 0.85)
 # A sentence is quoted if it added this share of what the strongest one did.
 _MIN_SHARE = 0.35
 # What it costs to miss each label. Missed bad news is worse than a false alarm, and in an article the routine
@@ -76,10 +76,11 @@ def judge_sentiment(cleaned: Cleaned, profile: Profile) -> SentimentResult:
 
 def read_sections(index: ArticleIndex, matches: Sequence[NameMatch]) -> SentenceScores:
     """Return the scores of the sentences that speak of the entity."""
-    windows = list(islice(read_mentions(index, matches), _MAX_WINDOWS))
-    return SentenceScores(
-        sum((each.quotes for each in windows), ()), np.vstack([each.rows for each in windows])
-    )
+    windows = read_mentions(index, matches)
+    first = next(windows)
+    if (softmax(first.logits(SENTIMENT)) < _SETTLED).all() and (second := next(windows, None)):
+        return SentenceScores(first.quotes + second.quotes, np.vstack([first.rows, second.rows]))
+    return first
 
 
 @lru_cache(maxsize=1024)

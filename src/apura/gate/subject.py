@@ -16,7 +16,7 @@ from apura.gate.salience import salience_features
 from apura.language.arrays import logit, sigmoid
 
 # The entity model is asked when the trees' probability lies between these.
-_SURELY_NOT, _SURELY = 0.15, 0.75
+_SURELY_NOT, _SURELY = 0.2, 0.75
 # The weights of the two logits, chosen on held-out entities and documents.
 _TREES_WEIGHT, _READING_WEIGHT = 1.3, 0.7
 
@@ -28,14 +28,11 @@ def judge_sections(index: ArticleIndex, mentions: Sequence[Mention]) -> tuple[fl
     score = _TREES_WEIGHT * logit(prior)
     if not (mentions[0].genuine and _SURELY_NOT < prior < _SURELY):
         return float(sigmoid(score)), quotes
-    best = 0.0
-    votes: dict[Evidence, float] = {}
-    for window in read_mentions(index, mentions):
-        votes |= dict(zip(window.quotes, window.votes(SALIENCE)[:, 0], strict=True))
-        best = max(best, float(sigmoid(score + _READING_WEIGHT * window.logits(SALIENCE)[0])))
-        if best >= _SURELY:
-            break
-    return best, sorted(quotes, key=lambda each: -votes.get(each, -np.inf))
+    # The trees have counted the later mentions, and reading them changes under one answer in 500.
+    window = next(read_mentions(index, mentions))
+    votes = dict(zip(window.quotes, window.votes(SALIENCE)[:, 0], strict=True))
+    score += _READING_WEIGHT * window.logits(SALIENCE)[0]
+    return float(sigmoid(score)), sorted(quotes, key=lambda each: -votes.get(each, -np.inf))
 
 
 def judge_main_subject(index: ArticleIndex, mentions: Sequence[Mention]) -> float:
