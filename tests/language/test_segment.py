@@ -39,10 +39,18 @@ def test_words(text, expected):
         ["Comprou a Vale S.A.", "A Klabin S.A. Celulose não."],
         ["Gen. Lee and Lt. Col. Ames sued Acme Inc.", "The case of Roe vs. Wade is No. 4."],
         ["Subiu 3.5% no ano.", "¿Y ahora?"],
+        ["O BB caiu 0,65%.", "– VALE ON cedeu.", "- A Klabin S.A. - Papel subiu.", "— Foi bom. — disse ela."],
+        ["10/06/2025 19h24Atualizado10/06/2025", "A Vale abre em 11/06/2025 10h00 a mina."],
+        ["Read www.Example.com or example.org/news.Today for more.", "It uses ASP.NET here."],
     ],
 )
 def test_sentences(expected):
     assert pieces(sentences, "  " + " ".join(expected) + " ") == expected
+
+
+def test_sentences_that_lost_their_space_are_split():
+    expected = ["A Vale caiu em junho.", "Petrobras subiu, diz a sra.Lima ao jornal.", "É tudo."]
+    assert pieces(sentences, "".join(expected)) == expected
 
 
 def test_a_line_break_ends_a_sentence_even_after_an_abbreviation():

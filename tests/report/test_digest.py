@@ -176,8 +176,9 @@ def test_an_event_is_one_story_and_its_later_reports_wait_for_news(tmp_path, hoo
 
 
 def test_a_story_whose_evidence_is_its_headline_quotes_its_first_sentence(tmp_path):
-    store(tmp_path, "Serra", [clipping("Serra lucra mais", "Serra lucra\nO lucro dobrou.")])
-    assert "“Serra lucra”" in digest(tmp_path).stdout
+    text = "10/06/2025 19h24 O lucro dobrou. A ação subiu.\nSerra lucra"
+    store(tmp_path, "Serra", [clipping("Serra lucra mais", text)])
+    assert "“O lucro dobrou.”" in digest(tmp_path).stdout
 
 
 def test_a_quote_from_an_endless_sentence_shows_where_it_was_cut(tmp_path):

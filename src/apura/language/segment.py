@@ -3,7 +3,7 @@
 import json
 import unicodedata
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -19,6 +19,8 @@ _OPENING_SIGNS = "([\"'“‘«¿¡"
 _MAX_STARTER_LENGTH = 30
 _MAX_ABBREVIATION_LENGTH = 3
 _VOWELS = frozenset("aeiouy")
+_MAX_TIMESTAMP_END = 100
+_MIN_TIME_DIGITS = 4
 
 
 def word_pieces(text: str) -> list[str]:
@@ -52,15 +54,50 @@ def sentences(text: str) -> list[Span]:
     """Return the spans of the sentences, without surrounding white space. A line break always ends one."""
     spans = []
     start = end = 0
-    for piece in SentenceBreaker(text, _LOCALE):
-        end += len(piece)
-        if end < len(text) and _continues(piece, text, end):
+    for length in map(len, SentenceBreaker(_with_plain_stops(text), _LOCALE)):
+        end += length
+        if end < len(text) and _continues(text[end - length : end], text, end):
             continue
-        sentence = text[start:end]
-        if sentence.strip():
-            spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
+        cut = start + _timestamp_length(text[start : min(end, start + _MAX_TIMESTAMP_END)])
+        for first, last in ((start, cut), (cut, end)):
+            if (sentence := text[first:last]).strip():
+                spans.append((last - len(sentence.lstrip()), first + len(sentence.rstrip())))
         start = end
     return spans
+
+
+def _with_plain_stops(text: str) -> str:
+    """Return a text of the same length, in which Unicode's rules also see the ends of joined paragraphs.
+
+    They do not break before the dash of a list item or a speaker, nor in `the end.The start`.
+    """
+    for dash in "-–—":
+        text = text.replace(f". {dash} ", ". * ")
+    parts = text.split(".")
+    stops = ("!" if _is_glued(before, after) else "." for before, after in pairwise(parts))
+    return "".join(chain.from_iterable(zip(parts, [*stops, ""], strict=True)))
+
+
+def _is_glued(before: str, after: str) -> bool:
+    """Whether a full stop between these joins two sentences, and not the parts of a name or an address."""
+    if not (after[:1].isupper() and before[-2:].islower()):
+        return False
+    _, space, last = before.rpartition(" ")
+    first, other_space, _ = after.partition(" ")
+    return bool(space and other_space) and last.isalpha() and first.rstrip(",").isalpha()
+
+
+def _timestamp_length(opening: str) -> int:
+    """Return the length of a dateline like "By Ana 21/07/2025 16h22 " that runs into a sentence, or 0."""
+    if "/" not in opening:
+        return 0
+    parts = opening.split(" ")
+    for at in range(len(parts) - 1, 1, -1):
+        day, time, word = parts[at - 2 : at + 1]
+        is_day = day.count("/") == 2 and day.replace("/", "").isdecimal()
+        if is_day and sum(map(str.isdecimal, time)) >= _MIN_TIME_DIGITS and word[:1].isupper():
+            return len(" ".join(parts[:at])) + 1
+    return 0
 
 
 def _continues(piece: str, text: str, end: int) -> bool:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from apura.contracts.blocks import BlockKind
 from apura.contracts.decisions import Decision, Sentiment
 from apura.contracts.result import Status
+from apura.gate.quotes import is_label
 from apura.language.segment import sentences
 from apura.report.blocks import read_blocks
 from apura.report.coverage import group_stories
@@ -98,5 +100,7 @@ def _first_sentence(results: Results, record: Record) -> str | None:
     for block in evidence.blocks:
         if block["kept"] and block["kind"] == BlockKind.PARAGRAPH:
             text = evidence.texts[block["id"]]
-            return next((text[start:end] for start, end in sentences(text)), None)
+            quotes = (text[start:end] for start, end in sentences(text))
+            if quote := next(filterfalse(is_label, quotes), None):
+                return quote
     return None
