@@ -58,6 +58,7 @@ def compare(folder, options):
     name, *aliases = SUBJECTS.split()
     tracked = {"name": name, "aliases": aliases, "gate": "loose"}
     one = write_profiles(folder / "one", [tracked])
+    single = write_profiles(folder / "single", [{"name": "Google"}])
     fifty = write_profiles(folder / "fifty", [tracked, *({"name": name} for name in COMPANIES.split())])
 
     trafilatura = [
@@ -76,14 +77,16 @@ def compare(folder, options):
         ),
         "apura": apura_batch(pages, "--ecp", one, "--out", folder / "out", *workers),
         "apura, rerun": apura_batch(pages, "--ecp", one, "--out", folder / "out", *workers),
+        "apura, one name": apura_batch(pages, "--ecp", single, "--out", folder / "out1", *workers),
         "apura, 50 profiles": apura_batch(pages, "--ecp", fifty, "--out", folder / "out50", *workers),
     }
-    print(f"{count} pages, {options.workers} workers; {runs['apura'].statuses['published']} published")
+    print(f"{count} pages, {options.workers} workers")
     print(f"Trafilatura wrote {sum(path.is_file() for path in (folder / 'peer').rglob('*'))} files")
     for name, run in runs.items():
-        print(f"{name:20} {run.row(count)}")
-    peer, ours, rerun, many = runs.values()
+        print(f"{name:20} {run.row(count)}   {run.statuses['published']} published")
+    peer, ours, rerun, few, many = runs.values()
     print(f"against Trafilatura: {ours.faster_than(peer)}")
+    print(f"one name against Trafilatura: {few.faster_than(peer)}")
     print(f"rerun: {rerun.faster_than(ours)}")
     print(
         f"50 profiles against one: {many.worker_cpu / ours.worker_cpu:.2f}× the workers' CPU, "
