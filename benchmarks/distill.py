@@ -9,9 +9,12 @@ from apura.contracts.distill import SignalType, Stats
 from apura.distill.funnel import distill_corpus
 from apura.distill.records import read_signals
 from apura.distill.tiers.heads import news_logits
+from apura.distill.tiers.names import find_names
 from apura.language.encoder.vectors import token_states
+from apura.language.segment import without_possessive
 from benchmarks.distill_data import events, other_texts
 from training.signals.news import is_held_out, news_sentences
+from training.signals.parties import named_sentences
 
 
 def distilled(texts: Iterable[str]) -> tuple[Stats, dict[int, str]]:
@@ -49,12 +52,26 @@ def held_out_news(shared: Path) -> tuple[int, float, float, float]:
     )
 
 
+def held_out_names(shared: Path) -> tuple[float, float]:
+    """Return precision and recall of whole names. Only runs of capitalised words were labelled."""
+    right = found = wanted = 0
+    for each in named_sentences(shared):
+        if is_held_out(each.article):
+            labelled = {
+                without_possessive(each.text[a:b]) for a, b in each.names if each.text[a - 1 : a] != "("
+            }
+            names = set(map(without_possessive, find_names(each.text, token_states(each.text), each.body)))
+            right, found, wanted = right + len(names & labelled), found + len(names), wanted + len(labelled)
+    return right / found, right / wanted
+
+
 def main(shared: Path, part: str = "final") -> None:
     print(
         "{} held-out sentences: news precision {:.3f}, recall {:.3f}; types {:.3f}\n".format(
             *held_out_news(shared)
         )
     )
+    print("Held-out names: precision {:.3f}, recall {:.3f}".format(*held_out_names(shared)))
     rows = [row for row in events(shared, part) if row["types"]]
     print("SENTiVENT: {:.3f} give a signal, of which {:.3f} have a right type".format(*sentence_types(rows)))
     print("\n| Text with no business news | Items | Dismissed by T0 |\n|---|---|---|")

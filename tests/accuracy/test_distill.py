@@ -1,10 +1,12 @@
 """Floors for triage, and for the reader's news and types. The small set is model-written."""
 
+from collections import Counter
+
 import pytest
 
-from benchmarks.distill import distilled, held_out_news
+from benchmarks.distill import distilled, held_out_names, held_out_news
 from benchmarks.distill_data import other_texts
-from benchmarks.distill_lists import WEEKS, judged
+from benchmarks.distill_lists import FINAL, judged
 
 NEWS = [
     ("acquisition", "Norvik Marine agreed to take over its smaller rival Tidewell for $310 million."),
@@ -79,5 +81,11 @@ def test_triage_dismisses_real_text_that_is_not_about_business(shared):
 
 @pytest.mark.real_data
 def test_the_top_signals_of_held_out_weeks(shared):
-    verdicts = judged(shared, {"pt": WEEKS["pt"]})["pt"]
-    assert verdicts["good"] / verdicts.total() >= 0.62
+    verdicts = sum((counts for _, counts, _ in judged(shared, FINAL)), Counter())
+    assert (verdicts["good"] / verdicts.total() >= 0.7, verdicts["good"] >= 70) == (True, True)
+
+
+@pytest.mark.real_data
+def test_held_out_names(shared):
+    precision, recall = held_out_names(shared)
+    assert (precision >= 0.86, recall >= 0.89) == (True, True)

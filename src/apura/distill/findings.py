@@ -56,7 +56,7 @@ class Finding:
     stance: Stance | None = None
     """That of the statement, if the embedded models have read it."""
     retold: str = ""
-    """The lead or headline that tells the same as a copied statement."""
+    """The lead of a copied headline."""
 
     @property
     def hash(self) -> str:

@@ -18,8 +18,6 @@ from apura.language.segment import sentences
 _ITEM_TOKENS = 2200
 # A transcript may run for pages without a full stop.
 _SENTENCE_TOKENS = 240
-_MAX_TIMESTAMP_END = 100
-_MIN_TIME_DIGITS = 4
 
 
 class SourceSentence(NamedTuple):
@@ -98,20 +96,6 @@ def _spans(view: str) -> Iterator[tuple[int, int]]:
             start = whole.pop()[0]
         whole.append((start, end))
     for start, end in whole:
-        cut = start + _timestamp_length(view[start : min(end, start + _MAX_TIMESTAMP_END)])
-        for piece in filter(None, [view[start:cut], *split_to_fit(view[cut:end], _SENTENCE_TOKENS)]):
+        for piece in split_to_fit(view[start:end], _SENTENCE_TOKENS):
             yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
             start += len(piece)
-
-
-def _timestamp_length(opening: str) -> int:
-    """Return the length of a dateline like "By Ana 21/07/2025 16h22 " that runs into a sentence, or 0."""
-    if "/" not in opening:
-        return 0
-    parts = opening.split(" ")
-    for at in range(len(parts) - 1, 1, -1):
-        day, time, word = parts[at - 2 : at + 1]
-        is_day = day.count("/") == 2 and day.replace("/", "").isdecimal()
-        if is_day and sum(map(str.isdecimal, time)) >= _MIN_TIME_DIGITS and word[:1].isupper():
-            return len(" ".join(parts[:at])) + 1
-    return 0

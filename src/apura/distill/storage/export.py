@@ -30,6 +30,7 @@ from apura.store.database import storage_errors
 from apura.store.files import Files
 
 FILES = {Chain.SIGNALS: (SIGNALS_FILE, GRAPH_FILE), Chain.LEARNINGS: (LEARNINGS_FILE,)}
+_OTHER_TYPE_VOTE = 0.5
 # Copied sentences have no judge but each other: up to three items that agree multiply the odds.
 _RANKED = f"""
     SELECT r.hash, round(best * votes / (1 + best * (votes - 1)), 3), round(importance, 3), v.council
@@ -148,5 +149,8 @@ def _type(findings: list[Finding]) -> SignalType | None:
         return findings[0].type
     votes: dict[SignalType | None, float] = defaultdict(float)
     for each in findings:
-        votes[each.type] += each.importance or each.confidence
+        weight = each.importance or each.confidence
+        votes[each.type] += weight
+        for kind in each.other_types:
+            votes[kind] += _OTHER_TYPE_VOTE * weight
     return max(votes, key=votes.__getitem__)

@@ -51,13 +51,17 @@ _IF_UNNAMED = 0.6
 _IF_NOT_MAIN = 0.7
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Sentence:
     cited: Citation
     text: str
     logits: dict[str, float]
     vector: Floats
-    names: list[str]
+    find_names: Callable[[], list[str]]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.find_names()
 
     def chance(self, label: str) -> float:
         return sigmoid(self.logits[label])
@@ -70,7 +74,7 @@ class _Sentence:
 @dataclass
 class _Event:
     stating: list[_Sentence]
-    """The statement first, and then the headline or lead that tells the same."""
+    """The statement first, and then the lead that tells the same."""
     confidence: float
     supporting: list[_Sentence]
 
@@ -219,9 +223,11 @@ def _read_sentence(
         text = trim_credits(text, is_headline=False)
     states = encode(text)
     logits = news_logits(text, states, sentence_context(text, at, opening, year))
-    names = find_names(text, states, body)
-    if at == opening.headline:
-        names = confirmed_names(names, body)
+
+    def names() -> list[str]:
+        found = find_names(text, states, body)
+        return confirmed_names(found, body) if at == opening.headline else found
+
     return _Sentence(Citation(item.hash, at), text, logits, unit(states.vectors.sum(axis=0)), names)
 
 
@@ -238,13 +244,15 @@ def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening, headline: 
     if not lead or lead.vector @ headline.vector < _MIN_LEAD_SIMILARITY:
         return _Event([headline], sigmoid(_news(headline) - _ALONE_DOUBT), [])
     joint = _HEADLINE_SHARE * _news(headline) + (1 - _HEADLINE_SHARE) * _news(lead)
-    return _Event([lead, headline] if _news(headline) < 0 else [headline, lead], sigmoid(joint), [])
+    return _Event([headline, lead], sigmoid(joint), [])
 
 
 def _add_sentence(events: list[_Event], sentence: _Sentence) -> None:
     """Make a sentence a new event if it is plainly news of another type or party, or else a support."""
     own = _Event([sentence], sentence.chance("news"), [])
     alike = [event for event in events if own.types[0] in event.types]
+    if own.confidence < _FURTHER_THRESHOLD and not alike:
+        return
     known = [name for event in alike for each in event.stating for name in each.names]
     is_new = not alike or not all(is_among(name, known) for name in sentence.names[:1])
     if is_new and own.confidence >= _FURTHER_THRESHOLD:
