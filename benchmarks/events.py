@@ -26,6 +26,7 @@ HELD_OUT = {
     "Six companies (pt)": ("pt", "2020-10-19", "2020-11-30"),
     "General news (pt)": ("pt", "2025-07-09", "2025-07-14"),
     "General news (es)": ("es", "2021-01-01", "2021-01-02"),
+    "Business news (en)": ("en", "2008-09-01", "2009-03-31"),
 }
 _REPORTS_PER_DAY = 1000
 

@@ -16,9 +16,10 @@ from apura.language.events.features import EventFeatures, event_features
 from training.datasets import read_set
 
 PERIODS = (
-    ("pt", "2020-04-15", "2020-08-31"),
-    ("pt", "2020-12-20", "2021-02-14"),
-    ("pt", "2025-05-05", "2025-05-20"),
+    ("pt", "2019-09-01", "2020-10-18"),
+    ("pt", "2020-12-01", "2021-02-14"),
+    ("pt", "2025-05-05", "2025-07-08"),
+    ("pt", "2025-07-15", "2025-08-09"),
     ("es", "2021-01-03", "2021-01-05"),
 )
 LABELS = Path(__file__).with_name("labels.txt")
@@ -41,7 +42,7 @@ class Report:
 
 def period_reports(shared: Path, periods: Iterable[tuple[str, str, str]] = PERIODS) -> list[list[Report]]:
     """Return the articles of each period, oldest first."""
-    rows = {language: list(read_set(shared, f"text-{language}")) for language in ("pt", "es")}
+    rows = {language: list(read_set(shared, f"text-{language}")) for language in ("pt", "es", "en")}
     return [
         sorted(
             (Report.of(row) for row in rows[language] if first <= (row["date"] or "")[:10] <= last),
