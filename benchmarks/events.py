@@ -68,7 +68,10 @@ def development_days(shared: Path) -> LabelledDays:
 
 
 def described(reports: list[Report]) -> list[tuple[str, EventFeatures]]:
-    return [(each.id, event_features(each.headline, each.body, each.day)) for each in reports]
+    return [
+        (each.id, event_features(each.headline, each.body, each.day).from_outlet(each.outlet))
+        for each in reports
+    ]
 
 
 def grouped(reports: Iterable[tuple[str, EventFeatures]]) -> list[list[str]]:
@@ -86,7 +89,7 @@ def grouped(reports: Iterable[tuple[str, EventFeatures]]) -> list[list[str]]:
 def exported(reports: list[Report]) -> list[list[str]]:
     """Return the IDs of each event in the export of a batch that publishes the reports in random order."""
     articles = [
-        {"url": f"https://news.example/{each.id}", "title": each.headline, "text": each.body}
+        {"url": f"https://{each.outlet}/{each.id}", "title": each.headline, "text": each.body}
         | {"date": str(each.day)}
         for each in random.Random(0).sample(reports, len(reports))
     ]
@@ -101,13 +104,20 @@ def exported(reports: list[Report]) -> list[list[str]]:
     return list(events.values())
 
 
-def accuracy(sets: dict[str, LabelledDays]) -> None:
+def with_all(sets: dict[str, LabelledDays]) -> dict[str, LabelledDays]:
     every = [report for days in sets.values() for report in days.reports]
-    sets["All"] = next(iter(sets.values()))._replace(reports=every)
-    events = exported(every)
-    print("| Days | Articles | Precision | Recall | F1 |\n|---|---|---|---|---|")
+    return sets | {"All held out": next(iter(sets.values()))._replace(reports=every)}
+
+
+def accuracy(shared: Path) -> None:
+    """Score the index in date order, and a whole batch in random order."""
+    sets = with_all(held_out_days(shared)) | {"events-pt": development_days(shared)}
+    every = sets["All held out"].reports + sets["events-pt"].reports
+    results = grouped(described(every)), exported(every)
+    print("| Days | Articles | In date order | In random order |\n|---|---|---|---|")
     for name, days in sets.items():
-        print("| {} | {} | {:.3f} | {:.3f} | {:.3f} |".format(name, len(days.reports), *days.scores(events)))
+        cells = ("{:.3f} / {:.3f} / {:.3f}".format(*days.scores(events)) for events in results)
+        print(f"| {name} | {len(days.reports):,} | {' | '.join(cells)} |")
 
 
 def growth(reports: list[Report], sizes: list[int]) -> None:
@@ -132,7 +142,7 @@ def main(shared: Path, sizes: list[int]) -> None:
     if sizes:
         growth(development_days(shared).reports, sizes)
     else:
-        accuracy(held_out_days(shared))
+        accuracy(shared)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Floors for event grouping. The small set is model-written."""
 
+import random
 from datetime import date
 
 import pytest
 
-from apura.language.events.features import event_features
-from benchmarks.events import described, grouped, held_out_days
+from apura.language.events.features import EventFeatures, event_features
+from apura.language.events.pairs import same_event
+from benchmarks.events import described, development_days, grouped, held_out_days, with_all
 from training.events.days import pairs_of
 
 # The event, the day of March, the headline and the body.
@@ -47,10 +49,58 @@ def test_written_reports_are_grouped_across_languages_but_not_companies_or_days(
     assert len(found) >= len(same) - 1
 
 
+def chance(report, other, *background):
+    return same_event(report, [other, *background])[0]
+
+
+def test_a_pair_counts_for_less_if_it_shares_only_what_the_other_reports_share():
+    story = (
+        "The strike at Voltara's Porto Claro battery plant began on Monday, after talks on pay broke down."
+    )
+    first, second, *rest = (
+        event_features(f"Voltara strike: {news}", f"{news}. {story}", date(2026, 3, 4))
+        for news in (
+            "mayor urges both sides to talk",
+            "carmakers fear a shortage of cells",
+            "union sets up a hardship fund",
+            "shares fall to a two-year low",
+            "judge refuses to ban pickets",
+            "suppliers send drivers home",
+        )
+    )
+    unrelated = [event_features(title, body, date(2026, 3, 4)) for _, _, title, body in REPORTS[5:9]]
+    assert chance(first, second, *rest) < chance(first, second, *unrelated) - 0.1
+
+
+def test_one_outlet_seldom_reports_an_event_twice_unless_it_is_the_only_one():
+    first, second, third = (event_features(*REPORTS[at][2:], date(2026, 3, 4)) for at in (5, 6, 8))
+
+    def with_outlets(*outlets):
+        return chance(*map(EventFeatures.from_outlet, (first, second, third), outlets))
+
+    assert with_outlets("a.example", "a.example", "b.example") < with_outlets(
+        "a.example", "b.example", "b.example"
+    )
+    assert with_outlets("a.example", "a.example", "a.example") == pytest.approx(
+        with_outlets(None, None, None)
+    )
+
+
+def test_reports_without_words_join_nothing():
+    features = [event_features(text, text, None).from_outlet("a.example") for text in ("", "...", "")]
+    assert len(grouped((str(at), each) for at, each in enumerate(features))) == len(features)
+
+
 @pytest.mark.real_data
-def test_held_out_days(shared):
-    sets = list(held_out_days(shared).values())
-    days = sets[0]._replace(reports=[report for each in sets for report in each.reports])
-    precision, _, f1 = days.scores(grouped(described(days.reports)))
-    assert precision >= 0.7
-    assert f1 >= 0.72
+@pytest.mark.parametrize(
+    ("name", "min_precision", "min_f1"), [("held out", 0.8, 0.75), ("events-pt", 0.8, 0.75)]
+)
+def test_real_days_in_date_order_and_in_random_order(shared, name, min_precision, min_f1):
+    days = (
+        development_days(shared) if name == "events-pt" else with_all(held_out_days(shared))["All held out"]
+    )
+    reports = described(days.reports)
+    for order in reports, random.Random(0).sample(reports, len(reports)):
+        precision, _, f1 = days.scores(grouped(order))
+        assert precision >= min_precision
+        assert f1 >= min_f1

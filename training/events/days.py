@@ -12,6 +12,7 @@ from datetime import date
 from itertools import combinations
 from pathlib import Path
 
+from apura.contracts.outlets import outlet_of
 from apura.language.events.features import EventFeatures, event_features
 from training.datasets import read_set
 
@@ -32,12 +33,12 @@ class Report:
     headline: str
     body: str
     day: date
+    outlet: str | None
 
     @classmethod
     def of(cls, row: dict) -> "Report":
-        return cls(
-            row["id"], row["title"], "\n".join(row["paragraphs"]), date.fromisoformat(row["date"][:10])
-        )
+        day = date.fromisoformat(row["date"][:10])
+        return cls(row["id"], row["title"], "\n".join(row["paragraphs"]), day, outlet_of(row["url"]))
 
 
 def period_reports(shared: Path, periods: Iterable[tuple[str, str, str]] = PERIODS) -> list[list[Report]]:
@@ -69,4 +70,7 @@ def cached_features(reports: list[Report], path: Path) -> list[EventFeatures]:
     if missing := [key for key in keys if key not in known]:
         known |= {key: event_features(*key).to_bytes() for key in missing}
         path.write_bytes(pickle.dumps(known))
-    return [EventFeatures.from_bytes(known[key]) for key in keys]
+    return [
+        EventFeatures.from_bytes(known[key]).from_outlet(each.outlet)
+        for each, key in zip(reports, keys, strict=True)
+    ]

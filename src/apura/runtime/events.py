@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from apura.contracts.batching import batched
 from apura.contracts.manifest import Manifest, State
+from apura.contracts.outlets import outlet_of
 from apura.runtime.stored import stored_texts
 from apura.store.database import Database
 from apura.store.event_index import EventIndex
@@ -50,9 +51,8 @@ def describe_event(manifest: Manifest, text: str) -> bytes:
     """Return the features of a published article with this running text, for `ArticleEvents.assign`."""
     from apura.language.events.features import event_features
 
-    return event_features(
-        (manifest.hygiene and manifest.hygiene.title) or "", text, _day(manifest)
-    ).to_bytes()
+    features = event_features((manifest.hygiene and manifest.hygiene.title) or "", text, _day(manifest))
+    return features.from_outlet(outlet_of(manifest.url)).to_bytes()
 
 
 def event_ids(results: Results, records: Iterable[Record]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from apura.store.database import Database
 
 if TYPE_CHECKING:
     from apura.language.events.features import EventFeatures
+    from apura.language.events.grouping import EarlierReport
 
 _MIGRATIONS = (
     """
@@ -19,9 +20,8 @@ _MIGRATIONS = (
     CREATE TABLE {name}_keys (day INTEGER, key INTEGER, id INTEGER, PRIMARY KEY (day, key, id)) WITHOUT ROWID;
     """,
 )
-# A client's name is a key of countless reports. These caps bound the work for any size of index.
+# A client's name is a key of countless reports. This cap bounds the work for any size of index.
 _MAX_REPORTS_PER_KEY = 12
-_MAX_COMPARED = 16
 
 
 class EventIndex:
@@ -46,17 +46,20 @@ class EventIndex:
 
     def scores(self, features: "EventFeatures") -> dict[str, float]:
         """Return the earlier events that are most like a report, best first, each with its score."""
+        from apura.language.events.grouping import score_events
+
+        return score_events(features, self.candidates(features))
+
+    def candidates(self, features: "EventFeatures") -> list["EarlierReport"]:
+        """Return the few earlier reports that a new one is compared with."""
         from apura.language.events.features import EventFeatures
-        from apura.language.events.grouping import MAX_EVENT_SIZE_COUNTED, EarlierReport, score_events
+        from apura.language.events.grouping import MAX_EVENT_SIZE_COUNTED, EarlierReport
 
         members = f"SELECT 1 FROM {self._name}_reports WHERE event = r.event LIMIT {MAX_EVENT_SIZE_COUNTED}"
         query = f"""SELECT r.event, (SELECT count(*) FROM ({members})), r.features
             FROM json_each(?) ids JOIN {self._name}_reports r ON r.id = ids.value"""
-        rows = self._database.rows(query, str(self._candidates(features)))
-        candidates = [
-            EarlierReport(event, size, EventFeatures.from_bytes(data)) for event, size, data in rows
-        ]
-        return score_events(features, candidates)
+        rows = self._database.rows(query, str(self._candidate_ids(features)))
+        return [EarlierReport(event, size, EventFeatures.from_bytes(data)) for event, size, data in rows]
 
     def add(self, report: str, features: "EventFeatures", event: str) -> None:
         """Add a report that is not in the index yet."""
@@ -79,9 +82,10 @@ class EventIndex:
                     keys = [(features.day, key, removed) for key in features.lookup_keys()]
                     tx.executemany(f"DELETE FROM {self._name}_keys WHERE (day, key, id) = (?, ?, ?)", keys)
 
-    def _candidates(self, features: "EventFeatures") -> list[int]:
+    def _candidate_ids(self, features: "EventFeatures") -> list[int]:
         """Return the reports of nearby days, or of no known day, that share the most and the rarest keys."""
         from apura.language.events.grouping import MAX_DAYS_APART
+        from apura.language.events.pairs import MAX_COMPARED
 
         # An undated report is compared with the latest days.
         day = features.day or self._database.value(f"SELECT max(day) FROM {self._name}_keys") or 0
@@ -97,4 +101,4 @@ class EventIndex:
                 vote = 60 / (2 + len(reports)) / (2 + (abs(other_day - day) if other_day else 0))
                 for report in reports:
                     votes[report] += vote
-        return list(map(int, nlargest(_MAX_COMPARED, votes, key=votes.__getitem__)))
+        return list(map(int, nlargest(MAX_COMPARED, votes, key=votes.__getitem__)))

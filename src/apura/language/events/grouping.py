@@ -10,7 +10,7 @@ from apura.language.events.pairs import same_event
 MAX_DAYS_APART = 3
 """Reports further apart than this are never compared."""
 MAX_EVENT_SIZE_COUNTED = 8
-MIN_SCORE = 0.32
+MIN_SCORE = 0.3
 
 
 class EarlierReport(NamedTuple):
