@@ -103,7 +103,8 @@ def _check(results: Results, record: Record, recorded_text: str) -> None:
             "the file has the published words, but was saved with other line ends, spaces or encoding; "
             "delete it, and run the article again"
         )
-    _compare(_shown(markdown.decode(errors="replace").replace("\r\n", "\n").partition("\n---\n")[2]), recorded_text)
+    body = markdown.decode(errors="replace").replace("\r\n", "\n").partition("\n---\n")[2]
+    _compare(_shown(body), recorded_text)
     if is_changed:
         raise _DifferenceError("the file is not the one that was published: its hash differs")
     if _read(results, record.manifest_path) != record.manifest_json.encode():
