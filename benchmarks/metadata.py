@@ -47,6 +47,8 @@ def metadata_table(trained: Iterable[Task]) -> Iterator[str]:
     marks: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for system, example, field, values in answers(trained):
         row, name = example.row, GOLD[field]
+        if field is MetadataField.AUTHOR and example.is_labelled(field):
+            marks[system]["authors, right or none"].append(not values or example.is_right(field, values))
         if row["set"] in ("pt", "es"):
             if example.is_labelled(field):
                 is_right = example.is_right(field, values)

@@ -25,11 +25,11 @@ from training.metadata_examples import Example, examples
 from training.trees import export
 
 SETTINGS = {
-    "objective": "binary", "learning_rate": 0.08, "num_leaves": 22, "min_data_in_leaf": 15,
+    "objective": "binary", "learning_rate": 0.11, "num_leaves": 22, "min_data_in_leaf": 15,
     "feature_fraction": 0.3, "lambda_l2": 5, "max_bin": 63, "num_threads": 1, "force_row_wise": True,
     "deterministic": True, "seed": 0, "verbose": -1,
 }  # fmt: skip
-ROUNDS = {MetadataField.TITLE: 160, MetadataField.DATE: 160, MetadataField.AUTHOR: 240}
+ROUNDS = {MetadataField.TITLE: 130, MetadataField.DATE: 130, MetadataField.AUTHOR: 140}
 # A feature seen on fewer sites than these would be a rule for those sites.
 MIN_SITES, MIN_WORD_SITES = 10, 4
 # The features that name a word or a class. For authors, a linear model sums them into one.
@@ -41,7 +41,10 @@ MIN_WORD_WEIGHT = 0.08
 # Which way these features may push a score, so that a rare layout cannot reverse them.
 DIRECTIONS = {WORDING: 1, "words_in_body": 1, "fewer_in_body": -1, "rarest_in_menus": -1}
 # Real Portuguese and Spanish pages are few, and matter most.
-SET_WEIGHTS = {"written": 0.5, "pt": 2, "es": 2}
+SET_WEIGHTS = {"pt": 2, "es": 2}
+WRITTEN_WEIGHT = 0.5
+# Model-written bylines stand in for the real ones that a language lacks.
+BYLINE_WEIGHTS = {"pt": 0.4, "es": 0.2, "en": 0.15}
 
 Candidates = tuple[list[ScoredOption], Options]
 """What is chosen without the model, if anything, and the options that the model would score."""
@@ -77,6 +80,12 @@ class Task:
             for example, agreed in zip(examples, self.agreed, strict=True)
         ]
         self.weights[np.repeat(is_doubtful, sizes)] = 0
+        if field is MetadataField.AUTHOR:
+            # A name that no option spells was mostly read in a script or a profile, and rules out no option.
+            is_absent = [
+                bool(each.gold(field)) and not any(own) for each, own in zip(examples, labels, strict=True)
+            ]
+            self.weights[np.repeat(is_absent, sizes)] = 0
         self.folds = np.repeat([fold_of(example.row) for example in examples], sizes)
         self._ends = np.cumsum(sizes)[:-1]
         self.words = self._sum_words() if field is MetadataField.AUTHOR else {}
@@ -113,6 +122,10 @@ class Task:
     def _weight(self, example: Example) -> float:
         if not example.is_labelled(self.field):
             return 0
+        if example.row["set"] == "written":
+            return (
+                BYLINE_WEIGHTS[example.row["lang"]] if self.field is MetadataField.AUTHOR else WRITTEN_WEIGHT
+            )
         return SET_WEIGHTS.get(example.row["set"], 1 if example.view == "page" else 0.5)
 
     def _train(self, data: lightgbm.Dataset, names: Sequence[str]) -> lightgbm.Booster:

@@ -31,6 +31,7 @@ _WORDS = {
         "place": "São Paulo|Rio de Janeiro|Belo Horizonte|Brasília|Lisboa|Recife|Boa Vista|São Luís|"
         "Vila Velha|Ribeirão Preto|Montes Claros|Ponta Grossa|São Carlos|Porto Seguro|Santa Rita",
         "action": "Seguir|Ver perfil|Compartilhar|Ouvir Notícia|Enviar e-mail|Todos os Textos|Salvar",
+        "helper": "Traduzido por |Revisado por |Editado por |Tradução: |Edição de |Fotos de |Editor: ",
         "photo": "Foto: |Crédito: |Imagem: ",
         "published": "Publicado em |Publicado: |Postado em |Publicada em |||",
         "updated": "Atualizado em |Atualizada em |Última atualização: |atualizado |Modificado em ",
@@ -51,6 +52,7 @@ _WORDS = {
         "role": "Redactora|Enviado especial|Jefe de Economía|Corresponsal|Periodista|Editor General",
         "place": "Madrid|Buenos Aires|Ciudad de México|Bogotá|Sevilla|Santiago de Chile",
         "action": "Seguir|Ver perfil|Compartir|Escuchar Noticia|Ver Biografía|Comentar|Guardar",
+        "helper": "Traducido por |Revisado por |Editado por |Traducción: |Edición de |Fotos de ",
         "photo": "Foto: |Fotografía de |Imagen: ",
         "published": "Publicado el |Publicado: |Creada: |Fecha de publicación: |||",
         "updated": "Actualizado el |Actualizado: |Última actualización: |Act. |Modificado el ",
@@ -69,6 +71,7 @@ _WORDS = {
         "role": "Staff Writer|Business Editor|Senior Reporter|Political Correspondent|Contributor",
         "place": "London|New York|Leeds|San Francisco|Sydney|Dublin",
         "action": "Follow|View Profile|Share|Listen Now|Email|More Stories|Save Article",
+        "helper": "Translated by |Reviewed by |Edited by |Fact checked by |Photos by |Editor: |Contact: ",
         "photo": "Photo: |Photograph by |Image: ",
         "published": "Published |Published: |Posted on |First published |||",
         "updated": "Updated |Last updated: |Updated on |Last modified ",
@@ -78,6 +81,11 @@ _WORDS = {
         "event": "The contract was signed on {}.|A hearing is set for {}, the court said.",
     },
 }
+# The models read a byline's words in any page, so other languages need no stories of their own.
+_OTHER_BY = (
+    "Von |von |Autor: |Autorin: |Autoren: |Text: |Geschrieben von |Verfasst von |Ein Beitrag von |Par |"
+    "Auteur : |Écrit par |Publié par |Di |Scritto da |Door |Av |Автор: |Posted by |Author: "
+)
 _SYLLABLES = ("al", "be", "ca", "dor", "fi", "gue", "lo", "mar", "ná", "pe", "ris", "sel", "to", "vi", "zan")
 _DATE_STYLES = ("long", "long", "full", "medium", "::yMMdd", "::yMMdd", "::yMMMd")
 
@@ -152,7 +160,8 @@ class PageWriter:
         if form != "{}":
             button = self.element("a", "author-link follow btn", action).replace("<a", '<a href="/u"', 1)
             tails += [f" {self.element('span', 'author-title job', role)} {self.maybe(0.6, button)}"] * 3
-        return self.draw("by") + joined + self.rng.choice(tails)
+        by = self.maybe(0.25, self.rng.choice(_OTHER_BY.split("|"))) or self.draw("by")
+        return by + joined + self.rng.choice(tails)
 
     def dateline(self, day: date) -> str:
         marked = self.rng.choice((0, 0, 0, 1))
@@ -167,8 +176,11 @@ class PageWriter:
         byline, dateline = self.byline(authors) if authors else "", self.dateline(day) if day else ""
         if byline and dateline and self.rng.random() < 0.3:
             return self.element(tag, "meta byline dados", byline + self.rng.choice((" | ", " — ")) + dateline)
+        helper = self.maybe(
+            0.2, self.draw("helper") + self.rng.choice(("{}", "<a>{}</a>")).format(self.person())
+        )
         lines = [
-            self.element(tag, "byline author autor firma", byline),
+            "".join(self.element(tag, "byline author autor firma", line) for line in (byline, helper)),
             self.element(tag, "date data", dateline),
         ]
         return "".join(lines[:: self.rng.choice((1, 1, -1))])

@@ -177,3 +177,60 @@ def test_the_outlet_is_the_name_that_the_site_declares(site_name, publisher, out
 def test_an_undeclared_outlet_is_read_from_the_title(host, title, outlet):
     html = f"<title>{title.format(TITLE)}</title><h1>{TITLE}</h1><p>{'<p>'.join(BODY['pt'])}"
     assert clean(prepare(html, f"https://{host}/meio-ambiente/1")).outlet == outlet
+
+
+def declaring(**members):
+    return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle"} | members)}</script>'
+
+
+def published(moment):
+    return f'<meta property="article:published_time" content="{moment}">'
+
+
+@pytest.mark.parametrize(
+    ("head", "top"),
+    [
+        (published("2027-01-03T01:30:00Z"), '<p><time datetime="2027-01-02">2 de janeiro de 2027</time></p>'),
+        (published("2027-01-01T23:30:00Z"), '<p><time datetime="2027-01-02">2 de janeiro de 2027</time></p>'),
+        (declaring(datePublished="2027-01-02", dateModified="2027-02-09") + published("2027-02-09"), ""),
+        (declaring(datePublished="2027-01-02") + declaring(datePublished="2026-11-20"), ""),
+        ("", "<p><span>Economia</span><span>January 2, 2027</span></p>"),
+    ],
+    ids=["UTC is ahead", "UTC is behind", "an update declared as published", "another story", "no space"],
+)
+def test_the_date_is_the_publishers_own_first_day(head, top):
+    assert page(top, head=head).date == "2027-01-02"
+
+
+@pytest.mark.parametrize("day", ["2027-01-02", "2027-02-01"])
+def test_a_plain_date_settles_an_ambiguous_one(day):
+    text = "The harbour board met on Tuesday to weigh the bids, which it had put off twice since the spring."
+    html = f'<html lang="en"><h1>Harbour board weighs bids</h1><p><time datetime="{day}">01/02/2027</time>'
+    cleaned = clean(prepare(f"{html}<p>{text}<p>{text.replace('Tuesday', 'Friday')}"))
+    assert [each.value for each in cleaned.metadata if each.field == "date"] == [day]
+
+
+def test_the_day_of_an_archives_copy_is_no_date():
+    html = f"<h1>{TITLE}</h1>{HTML}"
+    url = "https://archive.example/web/20270630101500/https://gazeta.example/"
+    assert clean(prepare(html, f"{url}2027/01/02/minas")).date == "2027-01-02"
+    assert clean(prepare(html, f"{url}minas")).date is None
+
+
+@pytest.mark.parametrize(
+    ("declared", "byline", "authors"),
+    [
+        ("Lia Neves", "Por Lia Neves, Ivo Reis e Paula Prado", ["Lia Neves", "Ivo Reis", "Paula Prado"]),
+        ("Lia das Neves", "Por Lia das Neves, Editora de Economia", ["Lia das Neves"]),
+        ("Lia Neves e Ivo Reis", "Por Lia Neves e Ivo Reis", ["Lia Neves", "Ivo Reis"]),
+        ("Por Lia Neves", "Por Lia Neves", ["Lia Neves"]),
+        ("Lia Neves/Agência Litoral", "Lia Neves/Agência Litoral", ["Lia Neves"]),
+        ("Lia Neves - Repórter", "Lia Neves - Repórter", ["Lia Neves"]),
+        ("Reuters", "Por Reuters", ["Reuters"]),
+        ("", "Por Lia Neves, GDC Notícias", ["Lia Neves"]),
+        ("", "Von Anna Weber", ["Anna Weber"]),
+    ],
+)
+def test_a_byline_gives_every_name_and_nothing_else(declared, byline, authors):
+    head = declaring(headline=TITLE, author={"@type": "Person", "name": declared})
+    assert page(f'<p class="byline">{byline}</p>', head=head).authors == authors

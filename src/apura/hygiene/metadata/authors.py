@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from operator import sub
 
-from apura.contracts.blocks import Block
+from apura.contracts.blocks import Block, BlockKind
 from apura.hygiene.metadata.lexicon import is_common_word, usage
 from apura.hygiene.metadata.names import NameSpan, name_spans
 from apura.hygiene.metadata.options import Features, Options
@@ -11,16 +11,28 @@ from apura.hygiene.metadata.page import MetadataPage, element_features
 from apura.hygiene.metadata.text import comparison_key, one_line, slug, split_words
 from apura.hygiene.selection.candidate import BlockReason
 
+MARKED = "author-element"
+"""The origin of a name in an element that is marked as the author's."""
 SITE_WIDE = "site_wide"
 """Marks a name that is only in the head of a page that declares no article. It is often the site's maker."""
 
 _MAX_BYLINE_LENGTH = 200
+_MAX_LINE_LENGTH = 100
+_MIN_SENTENCE_WORDS = 8
+_NOT_LINES = (BlockKind.HEADING, BlockKind.CAPTION, BlockKind.CODE)
 _MAX_NAME_LENGTH = 60
 _MAX_ELEMENTS = 4
 _MAX_OPTIONS = 150
 _BARS = frozenset("|—–·(")
-# HTML's link type, schema.org's property, and the microformats' classes.
-_MARKED = '[class*="author" i], [class*="byline" i], [rel="author"], [itemprop="author"]'
+# The microformats' classes and schema.org's property. Each is used only if the page's labels hold its key,
+# which lacks the first letter where that may be a capital.
+_SELECTORS = {
+    "uthor": '[class*="author" i]',
+    " author": '[itemprop="author"]',
+    "yline": '[class*="byline" i]',
+}
+# HTML's link type, for a page that has none of those.
+_LINKED = 'a[rel="author"]'
 
 
 def author_options(page: MetadataPage) -> Options:
@@ -37,7 +49,7 @@ def author_options(page: MetadataPage) -> Options:
         if len(block.text) > (_MAX_BYLINE_LENGTH // 2 if block.kept else _MAX_BYLINE_LENGTH):
             continue
         is_shown = any(map(block.text.casefold().__contains__, known))
-        if (is_shown or _may_be_byline(page, index)) and comparison_key(block.text) != page.title:
+        if (is_shown or _may_be_byline(page, index)) and block.id not in page.title_origins:
             _add_from_block(page, options, index)
     options.pop("", None)
     _add_relative_features(page, options)
@@ -49,15 +61,35 @@ def author_options(page: MetadataPage) -> Options:
 def _may_be_byline(page: MetadataPage, index: int) -> bool:
     """Whether a block is where a name may be the author's though nothing declares or marks it."""
     block = page.blocks[index]
-    if index < page.headline - 2 or index > page.end + 3 or block.reason == BlockReason.NAVIGATION:
+    if (
+        index < page.headline - 2
+        or index > max(page.end + 3, page.last + 2)
+        or block.reason == BlockReason.NAVIGATION
+    ):
         return False
-    return _is_close(page, index) or any(
-        usage(word.casefold()).given for word in split_words(block.text) if not word.islower()
+    if block.kept and _is_story(page, index):
+        return False
+    words = (word.casefold() for word in split_words(block.text) if not word.islower())
+    if _is_close_line(page, index):
+        return not all(map(is_common_word, words)) or block.text.islower()
+    return any(usage(word).given for word in words)
+
+
+def _is_story(page: MetadataPage, index: int) -> bool:
+    """Whether a kept block is a sentence, an item, or what a sentence leads to. A byline leaves the body."""
+    block, above = page.blocks[index], page.blocks[max(index - 1, 0)]
+    is_sentence = block.text.endswith(".") and block.text.count(" ") >= _MIN_SENTENCE_WORDS
+    is_led_to = above.kept and above.text.endswith(":") and above.text.count(" ") > 1
+    return is_sentence or (index > page.start and (is_led_to or bool(block.containers)))
+
+
+def _is_close_line(page: MetadataPage, index: int) -> bool:
+    """Whether a block is a short line beside the headline or the body, where any name may be a signature."""
+    block = page.blocks[index]
+    is_close = (
+        -1 <= index - page.headline <= 3 or page.end <= index <= page.last + 1 or index == page.start - 1
     )
-
-
-def _is_close(page: MetadataPage, index: int) -> bool:
-    return -1 <= index - page.headline <= 3 or index - page.end in (0, 1) or index == page.start - 1
+    return is_close and len(block.text) <= _MAX_LINE_LENGTH and block.kind not in _NOT_LINES
 
 
 def _add_declared(options: Options, text: str, origin: str, features: Features) -> None:
@@ -78,20 +110,25 @@ def _add(options: Options, text: str, span: NameSpan, origin: str, features: Fea
         return
     features[f"before:{span.before.casefold()}"] = features[f"after:{span.after.casefold()}"] = 1
     features[f"before_is:{_shape(span.before)}"] = features[f"after_is:{_shape(span.after)}"] = 1
+    if span.start:
+        for word in split_words(text[max(span.start - 24, 0) : span.start].casefold())[-2:]:
+            features[f"word_before:{word[:4]}"] = 1
     options.add(comparison_key(name), one_line(name) if "\xa0" in name else name, origin, features)
 
 
-def _may_be_name(text: str, is_close: bool) -> bool:
-    """Whether `text` is worth scoring. An unknown word on its own, such as `AFP`, is only if `is_close`."""
-    words = text.split()
-    if len(words) == 1:
-        key = comparison_key(text)
-        return not all(map(is_common_word, key.split())) and (
-            is_close or bool(usage(key).given or usage(key).family)
-        )
-    keys = comparison_key(" ".join(word for word in words if not word.islower()) or text).split()
-    common = [usage(key).family > 0 for key in keys if is_common_word(key)]
-    return len(common) < len(keys) and (is_close or all(common))
+def _may_be_signature(text: str, span: NameSpan, is_close: bool) -> bool:
+    """Whether a name that nothing declares or marks is worth scoring. Few are, so this saves most time."""
+    name = text[span.start : span.end]
+    if " " not in name and not (is_close and len(name) > 2 and not span.after[0].isalnum()):
+        return False
+    words = comparison_key(name).split()
+    if not words or name[0].islower():
+        return is_close and not any(map(is_common_word, words))
+    # For each common word, whether it is also a surname.
+    common = [usage(word).family > 0 for word in words if len(word) > 3 and is_common_word(word)]
+    if usage(words[0]).given:
+        return len(common) < (3 if is_close else 2) or all(common)
+    return is_close and len(words) <= 4 and all(common) and not all(map(is_common_word, words))
 
 
 def _shape(word: str) -> str:
@@ -102,17 +139,19 @@ def _shape(word: str) -> str:
 def _add_from_block(page: MetadataPage, options: Options, index: int) -> None:
     block = page.blocks[index]
     text = block.text
-    edges = (edge for mark in block.marks for edge in (mark.start, mark.end))
-    is_close = _is_close(page, index)
+    edges = [edge for mark in block.marks for edge in (mark.start, mark.end)]
+    is_close = _is_close_line(page, index)
     found = [
         each
         for each in name_spans(text, edges)
-        if _may_be_name(name := text[each.start : each.end], is_close) or comparison_key(name) in options
+        if (key := comparison_key(text[each.start : each.end])) in options
+        or (key not in page.title and _may_be_signature(text, each, is_close))
     ]
     if not found:
         return
     position = page.position_features(index)
     position["is_sentence"] = text.endswith((".", "?", "!"))
+    position["from_last"] = index - page.last + 0.5
     lead = split_words(text[:30].casefold())[:1]
     if index and len(previous := page.blocks[index - 1].text) < 20:
         position |= {f"above:{word}": 1 for word in split_words(previous.casefold())[-1:]}
@@ -123,8 +162,6 @@ def _add_from_block(page: MetadataPage, options: Options, index: int) -> None:
     for span in found:
         features = position | _mark_features(block, span)
         features["offset"] = span.start + 1
-        for word in split_words(text[max(span.start - 24, 0) : span.start].casefold())[-2:]:
-            features[f"word_before:{word[:4]}"] = 1
         for word in split_words(text[span.end : span.end + 24].casefold())[:1]:
             features[f"word_after:{word[:4]}"] = 1
         features["starts_line"] = text[span.start - 1 : span.start] in "\n"
@@ -153,7 +190,10 @@ def _mark_features(block: Block, span: NameSpan) -> Features:
 
 
 def _add_from_elements(page: MetadataPage, options: Options) -> None:
-    elements = page.tree.css(_MARKED) if page.tree else []
+    # Searching the tree takes ten times as long as searching its labels.
+    labels = page.labels()
+    selector = ", ".join(each for word, each in _SELECTORS.items() if word in labels)
+    elements = page.tree.css(selector or _LINKED) if page.tree else []
     options.shared["page:marked"] = len(elements)
     seen: set[str] = set()
     for element in elements[: 3 * _MAX_ELEMENTS]:
@@ -161,19 +201,27 @@ def _add_from_elements(page: MetadataPage, options: Options) -> None:
             continue
         if len(seen) >= _MAX_ELEMENTS:
             break
-        lines = [line for each in element.text(separator="\0").split("\0") if (line := each.strip())]
-        if not lines:
-            continue
-        features = element_features(element) | {"marked": len(seen) + 1, "marked_lines": len(lines)}
+        lines = list(filter(None, map(str.strip, element.text(separator="\0").split("\0"))))
+        features: Features = {}
         for order, line in enumerate(lines[:3], 1):
             if len(line) > _MAX_BYLINE_LENGTH // 2:
                 break
             line = " ".join(line.split())
+            if line in seen:
+                continue
             seen.add(line)
             for span in name_spans(line):
+                words = comparison_key(line[span.start : span.end]).split()
                 is_whole = span.end - span.start == len(line)
-                own = {"marked_order": order, "marked_whole" if is_whole else "marked_part": 1}
-                _add(options, line, span, "author-element", features | own)
+                if not all(map(is_common_word, words)) or (is_whole and len(words) > 1):
+                    features = features or element_features(element) | {
+                        "marked": len(seen),
+                        "marked_lines": len(lines),
+                    }
+                    own = {"marked_order": order, "marked_whole" if is_whole else "marked_part": 1}
+                    for word in split_words(lines[order - 2].casefold())[-2:] if order > 1 else ():
+                        own[f"word_before:{word[:4]}"] = 1
+                    _add(options, line, span, MARKED, features | own)
 
 
 def _add_relative_features(page: MetadataPage, options: Options) -> None:
@@ -191,10 +239,10 @@ def _add_relative_features(page: MetadataPage, options: Options) -> None:
             elif other != padded and other in padded:
                 around = max(around, origins)
         option.features |= _name_features(option.value, key)
+        last_in_body = page.sample.count(option.value.rpartition(" ")[2])
         option.features |= {
-            "in_title": key in page.title,
-            "in_body": page.sample.count(option.value),
-            "last_in_body": page.sample.count(option.value.rpartition(" ")[2]),
+            "in_body": last_in_body and page.sample.count(option.value),
+            "last_in_body": last_in_body,
             "only_declared": all(":" in origin for origin in option.origins),
             "is_site": page.site_likeness(option.value),
             "support": len(option.origins) / most,

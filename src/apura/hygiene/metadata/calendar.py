@@ -7,17 +7,17 @@ choosing among dates needs each one's offset in the text, and both interpretatio
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 from unicodedata import category
 
 from icu4py.messageformat import MessageFormat
 
-from apura.language.characters import CharacterTable
+from apura.hygiene.metadata.text import translator
 
 # From before the oldest newspapers online to well short of Thailand's Buddhist years.
 _YEARS = range(1800, 2100)
-_MIN_MONTH_LENGTH = 3
+_YEAR_LENGTH = 4
+_MIN_MONTH_LENGTH, _MAX_MONTH_LENGTH = 3, 12
 # Room for `de`, `del`, `of` or `th` between the parts of a date.
 _MAX_FILLER_LENGTH = 3
 
@@ -43,7 +43,7 @@ def _class(character: str) -> str:
     return "0" if kind == "Nd" else "a" if kind[0] in "LM" else " "
 
 
-_CLASSES = CharacterTable(_class)
+_classes = translator(_class)
 
 
 def _format_date(skeleton: str, locale: str, month: int) -> str:
@@ -89,30 +89,39 @@ class DateReader:
         tokens = self._tokens(text)
         index = 0
         while index < len(tokens):
-            found = list(self._at(text, tokens, index))
+            is_words = tokens[index].number < 0 and tokens[index + 1].number < 0
+            found = [] if is_words else list(self._at(text, tokens, index))
             yield from found
             index += 3 if found else 1
 
     def _tokens(self, text: str) -> list[_DateToken]:
         """Return the numbers and words, leaving out short fillers such as `de`."""
+        classes = _classes(text)
+        # A date ends in a number, and has at most one word before its first. A year alone is none.
+        first, last = classes.find("0"), classes.rfind("0") + 1
+        if last - first <= _YEAR_LENGTH or classes.count("0") < _YEAR_LENGTH:
+            return []
         tokens = []
-        start = 0
-        for kind, run in groupby(text.translate(_CLASSES)):
-            end = start + len(list(run))
-            piece = text[start:end]
-            if kind == "0":
+        end = classes.rfind(" ", 0, max(first - _MAX_MONTH_LENGTH, 0)) + 1
+        for run in classes[end:last].replace("a0", "a 0").replace("0a", "0 a").split():
+            start = classes.index(run, end)
+            piece = text[start : (end := start + len(run))]
+            if run[0] == "0":
                 tokens.append(_DateToken(piece, start, end, int(piece[:9])))
-            elif kind == "a" and (end - start > _MAX_FILLER_LENGTH or self._month(piece)):
+            elif len(run) > _MAX_FILLER_LENGTH or self._month(piece):
                 tokens.append(_DateToken(piece, start, end, -1))
-            start = end
         return tokens
 
     def _month(self, word: str) -> int:
-        word = word.casefold()
+        key = word.casefold()
         for locale in self._locales:
-            if month := _months(locale).get(word):
+            if month := _months(locale).get(key):
                 return month
-        return 0
+        if word.istitle() or word.islower():
+            return 0
+        # Inline elements with no space between them give `PoliticsMarch 3, 2026`.
+        joints = [at for at in range(1, len(word)) if word[at].isupper() and word[at - 1].islower()]
+        return self._month(word[joints[-1] :]) if joints else 0
 
     def _at(self, text: str, tokens: Sequence[_DateToken], index: int) -> Iterator[DateMatch]:
         first = tokens[index]

@@ -1,11 +1,10 @@
 """Collect publication date candidates from declarations, markup, the URL and the page's text."""
 
-from collections.abc import Iterable, Iterator
-from datetime import date
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Iterable
+from datetime import date, timedelta
+from math import inf
 
-from apura.hygiene.metadata.agreed import PUBLISHED
+from apura.hygiene.metadata.agreed import PUBLISHED, is_near_midnight, publications
 from apura.hygiene.metadata.calendar import DateMatch, DateReader, iso_date
 from apura.hygiene.metadata.options import Features, Options
 from apura.hygiene.metadata.page import MetadataPage, element_features
@@ -13,9 +12,11 @@ from apura.hygiene.metadata.text import split_words
 from apura.language.identify import primary_code
 
 _MAX_ELEMENTS = 8
-_MAX_BLOCKS = 14
+_MAX_NEAR, _MAX_FAR = 5, 6
+_DATELINE_BLOCKS = 6
 _MAX_DATELINE_LENGTH = 250
 _FAR_DATELINE = 120
+_MIN_DIGITS = 5
 _MAX_IF_DECLARED = 3
 _MAX_TIMESTAMPS = 12
 # HTML's attribute, the microformats' pattern and schema.org's properties.
@@ -45,14 +46,20 @@ def date_options(page: MetadataPage) -> Options:
             _add(options, found, own, {own: 1})
             options.shared[f"page:{own}"] = 1
     near = page.around(6, 12)
-    is_declared = "page:json-ld:datePublished" in options.shared
-    _add_from_elements(page, reader, options, near, is_declared)
-    _add_from_blocks(page, reader, options, near, is_declared)
-    if not is_declared:
+    is_declared = any(not PUBLISHED.isdisjoint(option.origins) for option in options.values())
+    _add_from_blocks(page, reader, options, near, _MAX_IF_DECLARED if is_declared else _MAX_NEAR)
+    # Most pages have a date by now, and searching the whole page takes longer than all the rest.
+    is_found = is_declared or -2 < options.shared.get("page:nearest", inf) < _DATELINE_BLOCKS
+    _add_from_elements(page, reader, options, near, is_found)
+    if not is_found:
+        far = (n for n, block in enumerate(page.blocks) if 6 <= len(block.text) <= _FAR_DATELINE)
+        _add_from_blocks(page, reader, options, set(far).difference(near), _MAX_FAR)
         _add_from_source(page.html, reader, options)
     for day in [day for day, option in options.items() if _CONFIRMING.issuperset(option.origins)]:
         del options[day]
-    _drop_updates(options)
+    _drop_misreadings(options)
+    _drop_updates(page, reader, options)
+    _drop_day_in_utc(page, options)
     _add_relative_features(page, options, images)
     return options
 
@@ -77,9 +84,29 @@ def _ends_in_slug(path: str, found: DateMatch) -> bool:
     return path[found.start : found.end].count("/") == 2 and path[found.end : found.end + 1] in ("-", "_")
 
 
-def _drop_updates(options: Options) -> None:
-    """Remove the days after the last declared publication, but for the same moment in another time zone."""
-    published = [day for day, option in options.items() if not PUBLISHED.isdisjoint(option.origins)]
+def _drop_misreadings(options: Options) -> None:
+    """Remove one interpretation of `03/04/2026` if the page also writes the other in a plain form."""
+    plain = {day for day, each in options.items() if each.features.keys() & {"form:ymd", "form:named"}}
+    for day in plain:
+        if (swapped := f"{day[:4]}-{day[8:]}-{day[5:7]}") not in plain:
+            options.pop(swapped, None)
+
+
+def _drop_day_in_utc(page: MetadataPage, options: Options) -> None:
+    """Remove a day declared in UTC around midnight, if the page shows and marks the day beside it."""
+    for each in publications(page):
+        if is_near_midnight(each.text) and (day := iso_date(each.text)):
+            local = options.get(str(day + timedelta(-1 if each.text[11:13] < "12" else 1)))
+            if local and "block" in local.features and not {"time", "url"}.isdisjoint(local.origins):
+                options.pop(str(day), None)
+
+
+def _drop_updates(page: MetadataPage, reader: DateReader, options: Options) -> None:
+    """Remove the days after the declared publication, but for the same moment in another time zone."""
+    days = (str(found.day) for each in publications(page) for found in reader.find(each.text))
+    declared = [day for day in days if day in options]
+    # Some templates put the time of the update in one of their tags for the publication.
+    published = [day for day in declared if MODIFIED.isdisjoint(options[day].origins) or day == min(declared)]
     for day in [day for day in options if published and day > max(published)]:
         is_next = (date.fromisoformat(day) - date.fromisoformat(max(published))).days == 1
         if not (is_next and MODIFIED.isdisjoint(options[day].origins)):
@@ -105,45 +132,34 @@ def _may_hold_date(text: str) -> bool:
     if "20" in text or "19" in text or text.count("/") > 1 or (text.count(".") > 1 and len(text) < 50):
         return True
     # Arabic, Persian, Indic and full-width digits.
-    return not text.isascii() and len(text) <= _FAR_DATELINE and _has_other_digits(text)
-
-
-def _has_other_digits(text: str) -> bool:
-    return max(text) >= "\u0660" and any(each.isdecimal() and not each.isascii() for each in text)
+    return not text.isascii() and len(text) <= _FAR_DATELINE and sum(map(str.isdecimal, text)) >= _MIN_DIGITS
 
 
 def _add_from_blocks(
-    page: MetadataPage, reader: DateReader, options: Options, near: list[int], is_declared: bool
+    page: MetadataPage, reader: DateReader, options: Options, indexes: Iterable[int], most: int
 ) -> None:
+    """Add the dates in the `most` dated blocks that are nearest the headline."""
     blocks = page.blocks
-    indexes = [n for n in near if len(blocks[n].text) <= _MAX_DATELINE_LENGTH or n == page.start]
-    if not is_declared:
-        far = (n for n, block in enumerate(blocks) if 6 <= len(block.text) <= _FAR_DATELINE)
-        indexes = list({*indexes, *far})
-    indexes = [n for n in indexes if _may_hold_date(_dateline(blocks[n].text))]
     # After the headline counts as nearer than before it, where mastheads print today's date.
-    indexes.sort(key=lambda n: (max(n - page.headline, 2 * (page.headline - n)), n))
-    rank = 0
-    for index in indexes[: _MAX_IF_DECLARED if is_declared else _MAX_BLOCKS]:
-        for order, found in enumerate(_disambiguated(reader.find(_dateline(blocks[index].text)), options), 1):
-            rank += 1
-            features = _context_features(page, index, found) | {"rank": rank, "order_in_block": order}
-            _add(options, found, blocks[index].id, features)
-            options.shared.setdefault("page:nearest", features["from_headline"])
-    options.shared["page:written"] = rank
+    for index in sorted(indexes, key=lambda n: (max(n - page.headline, 2 * (page.headline - n)), n)):
+        if not _may_hold_date(text := _dateline(blocks[index].text)):
+            continue
+        dates = list(reader.find(text))
+        for order, found in enumerate(dates, 1):
+            rank = options.shared["page:written"] = options.shared.get("page:written", 0) + 1
+            # Earlier features win, so a day that is shown again needs only its origin.
+            is_shown = (known := options.get(found.day.isoformat())) and "rank" in known.features
+            features = {} if is_shown else _context_features(page, index, found)
+            _add(options, found, blocks[index].id, features | {"rank": rank, "order_in_block": order})
+            options.shared.setdefault("page:nearest", index - page.headline + 0.5)
+        most -= bool(dates)
+        if not most:
+            break
 
 
 def _dateline(text: str) -> str:
     """Return a short block whole, or the start of a long one, where agencies put the place and date."""
     return text if len(text) <= _MAX_DATELINE_LENGTH else text[: _FAR_DATELINE // 2].rpartition(" ")[0]
-
-
-def _disambiguated(dates: Iterable[DateMatch], options: Options) -> Iterator[DateMatch]:
-    """Yield the interpretation of `03/04/2026` that another source confirms, or else both."""
-    for _, group in groupby(dates, attrgetter("start")):
-        interpretations = list(group)
-        known = [found for found in interpretations if found.day.isoformat() in options]
-        yield from [known[0]._replace(form=interpretations[0].form)] if len(known) == 1 else interpretations
 
 
 def _context_features(page: MetadataPage, index: int, found: DateMatch) -> Features:
@@ -166,16 +182,18 @@ def _context_features(page: MetadataPage, index: int, found: DateMatch) -> Featu
 
 
 def _add_from_elements(
-    page: MetadataPage, reader: DateReader, options: Options, near: list[int], is_declared: bool
+    page: MetadataPage, reader: DateReader, options: Options, near: list[int], is_found: bool
 ) -> None:
     if page.tree is None:
         return
-    elements = page.tree.tags("time") if is_declared else page.tree.css(_DATED)
+    elements = page.tree.tags("time") if is_found else page.tree.css(_DATED)
     options.shared["page:time"] = len(elements)
-    for order, element in enumerate(elements[: _MAX_IF_DECLARED if is_declared else _MAX_ELEMENTS], 1):
+    for order, element in enumerate(elements[: _MAX_IF_DECLARED if is_found else _MAX_ELEMENTS], 1):
         text = " ".join(element.text()[:200].split())
         get = element.attributes.get
         for found in reader.find((get("datetime") or get("content") or get("title") or text)[:60]):
+            if (known := options.get(found.day.isoformat())) and "time" in known.origins:
+                continue
             features = element_features(element) | {"time_order": order}
             distances = [n - page.headline + 0.5 for n in near if text and text in page.blocks[n].text]
             features["time_from_headline"] = min(distances, key=abs, default=99)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from html import unescape
 from typing import Any, NamedTuple
 
@@ -71,7 +72,6 @@ def read_declarations(article: Article, markup: Markup | None) -> Declarations:
 
 
 _Declaration = tuple[str, str, str, str]
-_META_ENDINGS = tuple(ending for endings in _META_TOPICS.values() for ending in endings)
 
 
 def _from_head(markup: Markup) -> Iterator[_Declaration]:
@@ -86,12 +86,17 @@ def _from_head(markup: Markup) -> Iterator[_Declaration]:
         name = get("property") or get("name") or get("itemprop") or get("http-equiv")
         if not (content and name):
             continue
-        name = name[:60].lower()
-        if name.endswith(_META_ENDINGS):
-            topic = next(topic for topic, endings in _META_TOPICS.items() if name.endswith(endings))
-            yield topic, f"meta:{name}", content, ""
-        elif 8 <= len(content) <= 40 and ("20" in content or "19" in content):
-            yield "date", f"meta:{name}", content, ""
+        topic, origin = _meta_topic(name[:60])
+        if topic != "date" or (8 <= len(content) <= 40 and ("20" in content or "19" in content)):
+            yield topic, origin, content, ""
+
+
+@lru_cache(maxsize=1024)
+def _meta_topic(name: str) -> tuple[str, str]:
+    """Return the topic and origin of a `<meta>`. One of any other name may hold a date."""
+    name = name.lower()
+    topics = (topic for topic, endings in _META_TOPICS.items() if name.endswith(endings))
+    return next(topics, "date"), f"meta:{name}"
 
 
 def _from_jsonld(nodes: Sequence[Node]) -> Iterator[_Declaration]:
@@ -99,10 +104,11 @@ def _from_jsonld(nodes: Sequence[Node]) -> Iterator[_Declaration]:
     for node in nodes:
         kind = "".join(types_of(node)[:1])
         is_work = "headline" in node or "datePublished" in node or kind.endswith(("page", "article"))
-        for key, topic in _JSONLD_TOPICS.items():
+        for key in filter(node.__contains__, _JSONLD_TOPICS):
+            topic = _JSONLD_TOPICS[key]
             if key == "name" and not is_work:
                 topic = {"person": "author", "website": "site", "organization": "site"}.get(kind, "")
-            for value in as_list(node.get(key)) if topic else ():
+            for value in as_list(node[key]) if topic else ():
                 note = kind
                 if isinstance(value, dict):
                     value = value if "name" in value else by_id.get(str(value.get("@id")), value)

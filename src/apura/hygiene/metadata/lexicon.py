@@ -35,6 +35,9 @@ class WordUsage(NamedTuple):
     """The same for uses after a known given name."""
 
 
+_UNKNOWN = WordUsage()
+
+
 def word_hash(word: str) -> int:
     return crc32(word.encode(errors="replace"))
 
@@ -44,7 +47,9 @@ def usage(word: str) -> WordUsage:
     """Return the counts for a `comparison_key`, or for one of its words."""
     hashes, counts = _table()
     row = bisect_left(hashes, key := word_hash(word))
-    return WordUsage(*counts[row].tolist()) if row < len(hashes) and hashes[row] == key else WordUsage()
+    if row == len(hashes) or hashes[row] != key:
+        return _UNKNOWN
+    return WordUsage._make(counts[row * len(_UNKNOWN) : (row + 1) * len(_UNKNOWN)])
 
 
 @lru_cache(maxsize=16_384)
@@ -59,4 +64,4 @@ def is_common_word(word: str) -> bool:
 def _table() -> tuple[Any, Any]:
     arrays = load_weights(PATH)
     # One item of a memoryview is read faster than one of an array.
-    return arrays["hashes"].data, arrays["counts"]
+    return arrays["hashes"].data, arrays["counts"].reshape(-1).data

@@ -1,11 +1,11 @@
 """Score a metadata field's candidates with boosted trees."""
 
 import json
+from array import array
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,15 +41,15 @@ class OptionScorer:
 
 def matrix(options: Options, columns: Mapping[str, int]) -> NDArray[np.float32]:
     """Return one row of features for each option. An absent feature is 0."""
-    width = len(columns)
-    rows = np.zeros((len(options), width), np.float32)
+    # An `array` sets one cell faster than NumPy.
+    shared, rows = array("f", bytes(4 * len(columns))), array("f")
     for name, value in options.shared.items():
         if name in columns:
-            rows[:, columns[name]] = value
-    cells: Any = rows.reshape(-1).data  # A memoryview sets one cell faster than NumPy.
-    for row, option in enumerate(options.values()):
-        offset = row * width
+            shared[columns[name]] = value
+    for option in options.values():
+        row = shared[:]
         for name, value in option.features.items():
             if value and name in columns:
-                cells[offset + columns[name]] = value
-    return rows
+                row[columns[name]] = value
+        rows += row
+    return np.ndarray((len(options), len(columns)), np.float32, rows)

@@ -19,6 +19,8 @@ from apura.language.identify import identify
 
 _PARAGRAPH_CHARS = 90
 _SAMPLE_BLOCKS = 12
+_MIN_WORDS_IN_BODY = 3
+_MAX_CLOSING_LINES = 5
 _ANCESTORS = 12
 _LABELLED_ANCESTORS = 4
 _MAX_LABEL_LENGTH = 80
@@ -43,33 +45,38 @@ class MetadataPage:
         self.tree = markup.tree if markup else None
         self.html = article.html or ""
         self.declared = read_declarations(article, markup)
-        image = BlockKind.IMAGE
-        self.blocks = [block for block in blocks if block.kind is not image]
-        kept = [index for index, block in enumerate(self.blocks) if block.kept]
-        prose = [index for index in kept if self._is_prose(self.blocks[index])] or kept or [0]
+        image, paragraph = BlockKind.IMAGE, BlockKind.PARAGRAPH
+        self.blocks = texts = [block for block in blocks if block.kind is not image]
+        kept = [index for index, block in enumerate(texts) if block.kept]
+        prose = [n for n in kept if texts[n].kind is paragraph and len(texts[n].text) >= _PARAGRAPH_CHARS]
+        prose = prose or kept or [0]
         self.start, self.end = prose[0], prose[-1]
+        self.last = min(kept[-1], self.end + _MAX_CLOSING_LINES) if kept else 0
+        """The last of the body's short closing lines, or else its last paragraph."""
         self.sample = " ".join(self.blocks[n].text[:600] for n in prose[:_SAMPLE_BLOCKS] if self.blocks)
         self.headline = self.start
         """The headline's block, once that is known."""
         self.title = ""
+        self.title_origins: Sequence[str] = ()
         own = (
             declaration.text
             for declaration in self.declared["url"]
             if not declaration.origin.endswith("image")
         )
         url = (article.url or next(own, ""))[:1_000]
+        # An archive's URL holds the day of its copy, and then the page's own URL.
+        inner = url.partition("?")[0].rfind("/http") + 1
+        url = url[inner:] if url.startswith(("http://", "https://"), inner) else url
         self.host, _, self.path = url.partition("//")[2].partition("/")
-        self._host = slug(self.host)
+        self._host = "".join(split_words(self.host.lower()))
         self._sites = {comparison_key(declaration.text) for declaration in self.declared["site"]} - {""}
-
-    @staticmethod
-    def _is_prose(block: Block) -> bool:
-        return len(block.text) >= _PARAGRAPH_CHARS and block.kind is BlockKind.PARAGRAPH
 
     def find_headline(self, titles: Sequence[ScoredOption]) -> None:
         """Record the chosen title and its block, or the nearest main heading if no block shows it."""
         title = next((each.option for each in titles if each.chosen), None)
-        self.title = comparison_key(title.value) if title else ""
+        if title:
+            self.title = comparison_key(title.value)
+            self.title_origins = () if "block_part" in title.features else title.origins
         if title and "from_start" in title.features:
             self.headline = self.start + math.floor(title.features["from_start"])
         elif (index := self.main_heading()) is not None:
@@ -92,30 +99,42 @@ class MetadataPage:
         )
 
     @cached_property
+    def opening(self) -> str:
+        return self.sample[:1_500].casefold()
+
+    @cached_property
     def language(self) -> tuple[str, float] | None:
         return identify(
             self.sample or self.title, (declaration.text for declaration in self.declared["language"])
         )
+
+    def is_about_body(self, key: str) -> bool:
+        """Whether several of a text's longer words are in the body's opening, as a headline's are."""
+        return sum(len(word) > 3 and word in self.opening for word in set(key.split())) >= _MIN_WORDS_IN_BODY
 
     def site_likeness(self, text: str) -> int:
         """Return 2 if `text` is the site's declared name, 1 if it resembles that or the host, else 0."""
         key = comparison_key(text)
         if key in self._sites:
             return 2
-        letters = slug(text)
+        letters = slug(text) if len(key) < 2 * len(self._host) else ""
         return int(
             (len(letters) > 2 and letters in self._host)
             or any(site in key or key in site for site in self._sites)
         )
+
+    def labels(self) -> str:
+        """Return the classes and the like of all the page's elements, as one text."""
+        return "".join(self._elements.layout.labels) if self._elements else ""
 
     def around(self, before: int, after: int) -> list[int]:
         """Return the indexes of the blocks near the headline and both ends of the body."""
         spans = (
             range(self.headline - before, self.headline + after + 1),
             range(self.start - after // 2, self.start + 2),
-            range(self.end, self.end + after // 2 + 1),
+            range(self.end, max(self.end + after // 2, self.last + 2) + 1),
         )
-        return sorted({index for span in spans for index in span if 0 <= index < len(self.blocks)})
+        return sorted(filter(range(len(self.blocks)).__contains__, set().union(*spans)))
 
     def position_features(self, index: int) -> dict[str, float]:
         """Return features of a block's position. None is 0, which means an absent feature."""

@@ -1,17 +1,28 @@
 """Normalise metadata values, so that different spellings of one value compare equal."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from unicodedata import category, normalize
 
 from apura.hygiene.repairs import repair_text
 from apura.language.characters import CharacterTable
 
-_SPACES = CharacterTable(lambda character: character if category(character)[0] in "LMN" else " ")
+
+def translator(replacement: Callable[[str], str]) -> Callable[[str], str]:
+    """Return a function that replaces each character with one other. ASCII takes a faster way, as bytes."""
+    table = CharacterTable(replacement)
+    ascii_table = "".join(map(replacement, map(chr, range(128)))).encode().ljust(256)
+    return lambda text: (
+        text.encode().translate(ascii_table).decode() if text.isascii() else text.translate(table)
+    )
+
+
+_spaced = translator(lambda character: character if category(character)[0] in "LMN" else " ")
 
 
 def split_words(text: str) -> list[str]:
     """Split at every character that is not a letter, mark or digit. Faster than Unicode word breaks."""
-    return text.translate(_SPACES).split()
+    return _spaced(text).split()
 
 
 @lru_cache(maxsize=1024)
@@ -28,6 +39,7 @@ def slug(text: str) -> str:
     return normalize("NFKD", comparison_key(text)).encode("ascii", "ignore").decode().replace(" ", "")
 
 
+@lru_cache(maxsize=64)
 def one_line(text: str) -> str:
     """Collapse white space. A no-break space is kept if it may be part of a garbled character."""
     if repair_text(text) == text:

@@ -34,8 +34,21 @@ def title_options(page: MetadataPage) -> Options:
                 whole["holds_site"] = max(whole.get("holds_site", 0), features["rest_is_site"])
     _add_from_blocks(page, options)
     options.pop("", None)
+    _drop_unlikely_cuts(options)
     _add_relative_features(page, options)
     return options
+
+
+def _drop_unlikely_cuts(options: Options) -> None:
+    """If a block shows a declared title, keep no other that holds the site's name or lacks another part."""
+    if any(
+        "block" in each.features and len(each.origins) > 1 and key.count(" ") > 2
+        for key, each in options.items()
+    ):
+        for key, option in list(options.items()):
+            get = option.features.get
+            if not get("block") and (get("holds_site", 0) > 1 or get("rest_is_site") == 1):
+                del options[key]
 
 
 def title_parts(title: str) -> list[str]:
@@ -67,18 +80,23 @@ def _add_from_blocks(page: MetadataPage, options: Options) -> None:
     """Add the headings and short lines nearest the body, and any block that shows a declared title."""
     declared = {option.value[:12].casefold() for option in options.values()}
     headings = lines = 0
+    main = page.main_heading()
+    # Under a main heading that is about the body, no plain line or lesser heading is the headline.
+    is_headed = main is not None and page.is_about_body(comparison_key(page.blocks[main].text))
     above = range(page.start, max(page.start - _SEARCH_BLOCKS_ABOVE, -1), -1)
     below = range(page.start + 1, min(page.start + _SEARCH_BLOCKS, len(page.blocks)))
-    for index in (*above, *below) if page.blocks else ():
+    indexes = range(page.start, max(main - _MAX_LINES, -1), -1) if is_headed and main else (*above, *below)
+    for index in indexes if page.blocks else ():
         block = page.blocks[index]
         text = block.text
         if len(text) > _MAX_TITLE_LENGTH:
             continue
         level = block.level if block.kind is BlockKind.HEADING else 0
         is_near = -_SEARCH_BLOCKS // 4 <= index - page.start <= 1
-        if headings < _MAX_HEADINGS and (level == 1 or (level and is_near) or index == 0):
+        is_open = is_near and not is_headed
+        if headings < _MAX_HEADINGS and (level == 1 or (level and is_open) or index == 0):
             headings += 1
-        elif is_near and lines < _MAX_LINES and text.count(" ") > 2 and not text.endswith("."):
+        elif is_open and lines < _MAX_LINES and text.count(" ") > 2 and not text.endswith("."):
             lines += 1
         elif text[:12].casefold() not in declared or comparison_key(text) not in options:
             continue
@@ -102,7 +120,7 @@ def _block_parts(text: str) -> Iterator[str]:
 
 def _add_relative_features(page: MetadataPage, options: Options) -> None:
     path = slug(page.path)
-    sample = page.sample[:1_500].casefold()
+    sample = page.opening
     sets = {key: set(key.split()) for key in options}
     shown = [key for key, option in options.items() if "level:1" in option.features]
     declared = [comparison_key(declaration.text) for declaration in page.declared["title"]]
