@@ -20,6 +20,8 @@ from apura.report.evidence import inspection_page
 ROOT = Path(__file__).parent.parent
 WRITTEN = ROOT / "tests" / "accuracy" / "written_news"
 ARTICLES_PER_LANGUAGE = 8
+# An article has words so near the masking threshold that the processor decides them. This has none.
+PERSONAL = "Joana Figueiredo (CPF 529.982.247-25, joana@example.com) deixou a Petrobras."
 
 
 def _read(path):
@@ -45,7 +47,8 @@ def language():
     for name, cleaned, _ in _articles():
         text = cleaned.text
         segments = [[*map(list, sentences(text) + words(text))], fold(text), list(sketch(text) or b"")]
-        yield name, [segments, identify(text)[0], vocabulary().ids(text), apura.redact(text).text]
+        yield name, [segments, identify(text)[0], vocabulary().ids(text)]
+    yield _name("redaction", PERSONAL), apura.redact(PERSONAL).text
 
 
 def hygiene():
