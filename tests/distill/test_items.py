@@ -76,6 +76,17 @@ def test_wrapped_lines_are_joined_and_others_are_not(source, expected):
     assert texts(source) == expected
 
 
+def test_a_glued_full_stop_ends_a_sentence_and_a_mark_in_a_url_does_not():
+    assert texts("Acme cut its prices.Globex is at https://a.example/#!/news?Page=2 now.") == [
+        "Acme cut its prices.",
+        "Globex is at https://a.example/#!/news?Page=2 now.",
+    ]
+
+
+def test_an_image_leaves_no_markup():
+    assert texts("![The mine](https://a.example/mine.jpg)", is_markdown=True) == []
+
+
 def test_emphasis_over_several_sentences_leaves_no_mark():
     assert texts("*Sales rose. Costs fell.* So **it said. Then** it left.", is_markdown=True) == [
         "Sales rose.",

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import apura
 from apura.cli.main import main
 from apura.distill.records import read_signals
+from apura.distill.tiers.articles import article_logits
 from tests.distill.workspace import FIRMS, news
 
 TAKEOVER = {
@@ -208,6 +209,13 @@ def test_quotes_leave_out_a_caption_and_a_timestamp_before_the_lead(workspace):
     article(workspace, "a", "2025-05-15", "Lucro da Velmar cresce 23% no primeiro trimestre", body)
     workspace.run()
     assert [ref["quote"] for line in workspace.lines() for ref in line["sourceRefs"][1:]] == [lead]
+
+
+def test_the_words_of_an_article_count_for_its_type_and_against_comment():
+    ruling = article_logits("The judge ruled on Monday that the lawsuit may go to trial, prosecutors said.")
+    advice = article_logits("Veja por que você deve investir: saiba quais são as melhores dicas e entenda.")
+    assert (max(ruling, key=ruling.__getitem__), advice["news"] < 0) == ("legal", True)
+    assert not any(article_logits("").values())
 
 
 def test_a_roundup_gives_no_signal(workspace):

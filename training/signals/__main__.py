@@ -11,7 +11,7 @@ from apura.contracts.distill import SignalType
 from apura.distill.tiers.context import ItemOpening, SentenceContext, sentence_context
 from apura.distill.tiers.heads import NEWS_LABELS, READER_LABELS, STANCE_LABELS, TRIAGE_LABELS
 from training.pii.filling import Filler
-from training.signals import parties
+from training.signals import articles, parties
 from training.signals.head import Head, Sentences, Wording, fit
 from training.signals.news import OPENING, is_held_out, news_sentences
 from training.signals.pools import Documents, pools
@@ -175,7 +175,7 @@ def _other(texts: dict[str, Documents], known: list[Example], chance: random.Ran
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train triage, the reader and the model of names.")
+    parser = argparse.ArgumentParser(description="Train distill's embedded models.")
     parser.add_argument("shared", type=Path)
     parser.add_argument("--cache", type=Path, default=Path(".cache/signals"))
     arguments = parser.parse_args()
@@ -205,6 +205,7 @@ def main() -> None:
     wording = Wording([each.text for each in examples], [each.context for each in examples])
     fit(Sentences.encoded(states), *_tables(examples, READER_LABELS), 0.2, wording).save("reader")
     parties.train(arguments.shared)
+    articles.train(arguments.shared)
 
 
 if __name__ == "__main__":

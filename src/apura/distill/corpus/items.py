@@ -91,8 +91,8 @@ def packed(document: Iterable[SourceSentence]) -> Iterator[list[SourceSentence]]
 def _spans(view: str) -> Iterator[tuple[int, int]]:
     whole: list[tuple[int, int]] = []
     for start, end in sentences(view):
-        # Unicode's rules end a sentence at the question mark of a URL.
-        if whole and whole[-1][1] == start and view[start - 1 : start + 1].isascii():
+        # Unicode's rules end a sentence at the "?" of a URL and the "![" of an image.
+        if whole and view.endswith(("?", "!", "!["), 0, start) and view[start].isascii():
             start = whole.pop()[0]
         whole.append((start, end))
     for start, end in whole:

@@ -1,7 +1,7 @@
 """Find an item's signals and learnings with no LLM: its own sentences, chosen and typed by the reader."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from apura.contracts.distill import SignalType, Tier
 from apura.distill.corpus.items import Item
 from apura.distill.findings import Citation, ExtractiveFindings, Finding, ItemOrigin
+from apura.distill.tiers.articles import article_logits
 from apura.distill.tiers.context import (
     ItemOpening,
     find_opening,
@@ -77,6 +78,8 @@ class _Event:
     """The statement first, and then the lead that tells the same."""
     confidence: float
     supporting: list[_Sentence]
+    in_article: dict[str, float] = field(default_factory=dict)
+    """What the words of the article that it heads add to the logits."""
 
     @cached_property
     def type_chances(self) -> list[tuple[SignalType, float]]:
@@ -100,9 +103,9 @@ class _Event:
         return names
 
     def logit(self, label: str) -> float:
-        """Return the statement's logit, corrected by that of the sentence that tells the same."""
+        """Return the statement's logit, corrected by the sentence that tells the same and the article."""
         first, last = self.stating[0].logits[label], self.stating[-1].logits[label]
-        return _HEADLINE_SHARE * first + (1 - _HEADLINE_SHARE) * last
+        return _HEADLINE_SHARE * first + (1 - _HEADLINE_SHARE) * last + self.in_article.get(label, 0)
 
     def as_signal(self, factor: float) -> Finding:
         (first, *rest), (kind, *others), names = self.stating, self.types, self.names
@@ -144,7 +147,7 @@ def read(
     sentences = [_read_sentence(item, at, opening, year, body, encode) for at in shortlist]
     stating = [each for each in sentences if has_words(each.text) and not each.is_lesson]
     headline = next((each for each in stating if each.cited.sentence == opening.headline), None)
-    main = _main_event(stating or sentences, opening, headline)
+    main = _main_event(stating or sentences, opening, headline, body)
     if_article = np.interp(sigmoid(main.logit("major")), (0, 1), _ARTICLE_THRESHOLDS)
     is_sure = bool(stating) and main.confidence >= (if_article if headline else _MAIN_THRESHOLD)
     events = [main] if is_sure else []
@@ -231,7 +234,9 @@ def _read_sentence(
     return _Sentence(Citation(item.hash, at), text, logits, unit(states.vectors.sum(axis=0)), names)
 
 
-def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening, headline: _Sentence | None) -> _Event:
+def _main_event(
+    sentences: Sequence[_Sentence], opening: ItemOpening, headline: _Sentence | None, body: str
+) -> _Event:
     """Return the event of the headline and its lead, or else that of the likeliest sentence."""
     if headline is None:
         first = next((each for each in sentences if each.chance("news") >= _FURTHER_THRESHOLD), None)
@@ -241,10 +246,13 @@ def _main_event(sentences: Sequence[_Sentence], opening: ItemOpening, headline: 
     lead = next((each for each in sentences if each.cited.sentence == opening.lead), None)
     if lead and _is_label(headline):
         return _Event([lead], lead.chance("news"), [])
+    in_article = article_logits(f"{headline.text}\n{body}")
     if not lead or lead.vector @ headline.vector < _MIN_LEAD_SIMILARITY:
-        return _Event([headline], sigmoid(_news(headline) - _ALONE_DOUBT), [])
+        return _Event(
+            [headline], sigmoid(_news(headline) + in_article["news"] - _ALONE_DOUBT), [], in_article
+        )
     joint = _HEADLINE_SHARE * _news(headline) + (1 - _HEADLINE_SHARE) * _news(lead)
-    return _Event([headline, lead], sigmoid(joint), [])
+    return _Event([headline, lead], sigmoid(joint + in_article["news"]), [], in_article)
 
 
 def _add_sentence(events: list[_Event], sentence: _Sentence) -> None:

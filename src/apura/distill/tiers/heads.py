@@ -30,7 +30,7 @@ READER_LABELS = (*TRIAGE_LABELS, *STANCE_LABELS, *NEWS_LABELS)
 Of news, `major` matters to those who follow the company, and `routine` recurs, like a daily market wrap.
 """
 PHRASE_STEP = 0.2
-"""The weights of phrases are stored as whole multiples of this."""
+"""The weights of phrases and tokens are stored as whole multiples of this."""
 _STEM_LENGTH = 5
 
 
@@ -48,13 +48,19 @@ def reader_logits(states: TokenStates) -> dict[str, float]:
 def news_logits(text: str, states: TokenStates, context: SentenceContext | None = None) -> dict[str, float]:
     """Return the reader's logits for a sentence. Only `news` depends on the context."""
     weights, named, keys = load_weights(WEIGHTS / "reader.npz"), reader_logits(states), phrase_keys(text)
-    rows = np.searchsorted(weights["phrase_keys"], keys) % len(weights["phrase_keys"])
-    known = weights["phrases"][rows[weights["phrase_keys"][rows] == keys]]
-    for label, total in zip(NEWS_LABELS, known.sum(axis=0).tolist(), strict=True):
-        named[label] += PHRASE_STEP * total / len(keys) ** 0.5
+    totals = summed_rows(weights["phrase_keys"], weights["phrases"], keys)
+    for label, total in zip(NEWS_LABELS, totals.tolist(), strict=True):
+        named[label] += total / len(keys) ** 0.5
     if context:
         named["news"] += float(weights["context"] @ np.array(context))
     return named
+
+
+def summed_rows(known: NDArray[np.uint32], rows: NDArray[np.int8], keys: NDArray[np.uint32]) -> Floats:
+    """Add up the weights of the keys that are known. `known` is sorted, and `rows` has a row for each."""
+    places = np.searchsorted(known, keys) % len(known)
+    totals: Floats = PHRASE_STEP * rows[places[known[places] == keys]].sum(axis=0)
+    return totals
 
 
 def stance_in(logits: dict[str, float]) -> Stance:

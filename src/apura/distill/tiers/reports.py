@@ -7,6 +7,7 @@ from apura.distill.findings import Finding, ItemOrigin
 from apura.distill.tiers.context import find_opening
 from apura.language.encoder.vectors import TokenStates, token_states
 from apura.language.events.features import EventFeatures, event_features
+from apura.language.trimming import trim_credits
 
 
 def signal_features(
@@ -20,4 +21,14 @@ def signal_features(
         headline, body = sentences[opening.headline], sentences[opening.lead :]
     else:
         headline, body = signal.statement, [sentences[at] for at in own]
-    return event_features(headline, "\n".join(body), origin.date, encode)
+    lead = trim_credits(body[0], is_headline=False)
+
+    def encode_once(text: str) -> TokenStates:
+        """The reader has encoded the whole lead, so take the states of its start from there."""
+        if not lead.startswith(text):
+            return encode(text)
+        states = encode(lead)
+        count = sum(end <= len(text) for _, end in states.offsets)
+        return TokenStates(states.offsets[:count], states.vectors[:count], states.ids[:count])
+
+    return event_features(headline, "\n".join(body), origin.date, encode_once)
