@@ -8,7 +8,7 @@ from apura.hygiene.metadata.options import Option, Options
 from apura.hygiene.metadata.text import comparison_key
 
 # How likely another name must be, as a share of the best name's probability.
-_SHARE_LISTED, _SHARE_SIGNATURE, _SHARE_TOGETHER, _SHARE_APART = 0.15, 0.4, 0.5, 0.85
+_SHARE_LISTED, _SHARE_SIGNATURE, _SHARE_TOGETHER, _SHARE_APART = 0.15, 0.55, 0.5, 0.85
 _NEAR_BLOCKS = 6
 
 
