@@ -2,8 +2,11 @@ import json
 import tarfile
 from pathlib import Path
 
+import pytest
+
 import apura
-from apura.runtime.events import event_ids
+from apura.language.events.features import EventFeatures
+from apura.runtime.events import describe_event, event_ids
 from apura.runtime.rebuild import rebuild
 from apura.store.results import Results
 
@@ -30,10 +33,10 @@ CHIEF = (
 )
 
 
-def publish(out, texts, entity="Voltara"):
+def publish(out, texts, entity="Voltara", head=""):
     title, *paragraphs = texts
     body = "".join(f"<p>{each}</p>" for each in paragraphs)
-    page = f"<html><body><article><h1>{title}</h1>{body}</article></body></html>"
+    page = f"<html><head>{head}</head><body><article><h1>{title}</h1>{body}</article></body></html>"
     return apura.consolidate(apura.prepare(page), {"name": entity}, out, {})
 
 
@@ -49,6 +52,22 @@ def test_reports_of_one_event_share_an_id_and_a_rejection_has_none(tmp_path):
     rejected = publish(tmp_path, SALE, "Halcyon Foods")
     assert (rejected.status, rejected.event_id) == ("rejected", None)
     assert stored_ids(tmp_path) == {each.fingerprint: each.event_id for each in (sale, chief, again)}
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<link rel="canonical" href="https://{}.example/voltara-buys-lumeq">',
+        '<meta property="og:site_name" content="{} Post">',
+    ],
+)
+def test_a_page_without_a_url_is_known_by_the_outlet_that_it_declares(tmp_path, head):
+    for texts, outlet in (SALE, "Harbour"), (CHIEF, "Harbour"), (SALE_IN_PORTUGUESE, "Valley"):
+        publish(tmp_path, texts, head=head.format(outlet))
+    with Results(tmp_path, read_only=True) as results:
+        described = [describe_event(each.manifest, "") for each in results.current()]
+    outlets = {EventFeatures.from_bytes(each).outlet for each in described}
+    assert len(outlets - {None}) == 2
 
 
 def test_an_event_goes_on_after_a_rebuild(tmp_path):

@@ -51,8 +51,10 @@ def describe_event(manifest: Manifest, text: str) -> bytes:
     """Return the features of a published article with this running text, for `ArticleEvents.assign`."""
     from apura.language.events.features import event_features
 
-    features = event_features((manifest.hygiene and manifest.hygiene.title) or "", text, _day(manifest))
-    return features.from_outlet(outlet_of(manifest.url)).to_bytes()
+    summary = manifest.hygiene
+    assert summary, "only a failure has none"
+    features = event_features(summary.title or "", text, _day(manifest))
+    return features.from_outlet(outlet_of(summary.url) or summary.outlet).to_bytes()
 
 
 def event_ids(results: Results, records: Iterable[Record]) -> dict[str, str]:
