@@ -87,11 +87,11 @@ def grouped(reports: Iterable[tuple[str, EventFeatures]]) -> list[list[str]]:
 
 
 def exported(reports: list[Report]) -> list[list[str]]:
-    """Return the IDs of each event in the export of a batch that publishes the reports in random order."""
+    """Return the IDs of each event in the export of a batch that publishes the reports in this order."""
     articles = [
         {"url": f"https://{each.outlet}/{each.id}", "title": each.headline, "text": each.body}
         | {"date": str(each.day)}
-        for each in random.Random(0).sample(reports, len(reports))
+        for each in reports
     ]
     events = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
@@ -110,10 +110,11 @@ def with_all(sets: dict[str, LabelledDays]) -> dict[str, LabelledDays]:
 
 
 def accuracy(shared: Path) -> None:
-    """Score the index in date order, and a whole batch in random order."""
+    """Score a whole batch in date order, and in random order."""
     sets = with_all(held_out_days(shared)) | {"events-pt": development_days(shared)}
     every = sets["All held out"].reports + sets["events-pt"].reports
-    results = grouped(described(every)), exported(every)
+    orders = sorted(every, key=lambda each: each.day), random.Random(0).sample(every, len(every))
+    results = [exported(each) for each in orders]
     print("| Days | Articles | In date order | In random order |\n|---|---|---|---|")
     for name, days in sets.items():
         cells = ("{:.3f} / {:.3f} / {:.3f}".format(*days.scores(events)) for events in results)

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from apura.language.arrays import unit
 from apura.language.encoder.vectors import token_states
 from apura.language.events.features import EventFeatures, Role
 from apura.language.events.grouping import EarlierReport
-from apura.language.events.pairs import MAX_COMPARED, NEUTRAL_COLUMNS, VECTOR_COLUMNS, pair_features
+from apura.language.events.pairs import MAX_COMPARED, NEUTRAL_COLUMNS, pair_features
 from apura.language.pii.tagger import tag
 from apura.store.database import Database
 from apura.store.event_index import EventIndex
@@ -25,8 +26,8 @@ _COPY_WEIGHT = 0.1
 # Most candidates have little in common with the report, so a few stand for the rest.
 _UNLIKE_COSINE = 0.55
 _UNLIKE_KEPT = 0.1
-# A translation's vector is a little further from the original than a paraphrase's.
-_TRANSLATED_COSINE = 0.95
+# How near a translation's vectors are to the original's, at least and at most: headline, lead and body.
+_TRANSLATED_COSINES = (0.85, 0.85, 0.7), (1.0, 1.0, 0.95)
 Example = tuple[np.ndarray, bool, float]
 Arrival = tuple[str, EventFeatures, list[EarlierReport]]
 
@@ -71,9 +72,14 @@ def _on_another_day(features: EventFeatures, chance: random.Random) -> EventFeat
 
 
 def _translated(features: EventFeatures, chance: random.Random) -> EventFeatures:
-    """Return the report with some names changed, since those of places and institutions are translated."""
+    """Return the report with its vectors moved, and some names changed, as those of places are."""
     odds = np.where(features.terms["role"] & Role.PARTY, 0.1, 0.4) * (features.terms["role"] & Role.NAME > 0)
-    return _with_other_terms(features, np.array([chance.random() < each for each in odds], bool))
+    random_arrays = np.random.default_rng(chance.getrandbits(32))
+    cosines = random_arrays.uniform(*_TRANSLATED_COSINES)[:, None]
+    noise = unit(random_arrays.standard_normal(features.vectors.shape, np.float32))
+    vectors = cosines * features.units[:3] + np.sqrt(1 - cosines**2) * noise
+    changed = _with_other_terms(features, random_arrays.random(len(odds)) < odds)
+    return replace(changed, vectors=np.round(127 * vectors / np.abs(vectors).max()).astype(np.int8))
 
 
 def arrivals(reports: list[tuple[str, EventFeatures]]) -> Iterator[Arrival]:
@@ -94,9 +100,7 @@ def examples(
     def rows(report: EventFeatures, others: list[EventFeatures]) -> np.ndarray:
         if not translate:
             return pair_features(report, others)
-        found = pair_features(_translated(report, chance), others)[:, :NEUTRAL_COLUMNS]
-        found[:, VECTOR_COLUMNS] *= _TRANSLATED_COSINE
-        return found
+        return pair_features(_translated(report, chance), others)[:, :NEUTRAL_COLUMNS]
 
     for name, report, candidates in arrived:
         if chance.random() < 0.1:  # A folder with few articles gives few candidates.

@@ -33,9 +33,8 @@ _IS_SELECTED = np.array(
     ],
     bool,
 )
-VECTOR_COLUMNS = slice(0, 9)
 _COLUMNS_PER_SELECTION = 12
-NEUTRAL_COLUMNS = VECTOR_COLUMNS.stop + 5 + _COLUMNS_PER_SELECTION * len(_NEUTRAL_SELECTIONS)
+NEUTRAL_COLUMNS = 14 + _COLUMNS_PER_SELECTION * len(_NEUTRAL_SELECTIONS)
 """How many of the first columns do not depend on the two reports having one language."""
 MAX_COMPARED = 16
 """The most candidates that a report is compared with."""
