@@ -93,7 +93,7 @@ def test_reports_without_words_join_nothing():
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(
-    ("name", "min_precision", "min_f1"), [("held out", 0.8, 0.75), ("events-pt", 0.8, 0.75)]
+    ("name", "min_precision", "min_f1"), [("held out", 0.87, 0.85), ("events-pt", 0.86, 0.77)]
 )
 def test_real_days_in_date_order_and_in_random_order(shared, name, min_precision, min_f1):
     days = (
