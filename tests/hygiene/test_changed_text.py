@@ -109,10 +109,26 @@ REST = " was closed on Friday, and nobody at the company could say when it would
         ("<div class=cap aria-hidden=true>T</div><p>The plant", "The plant"),
         ("<div class=cap>N</div><p><span class=caps>ORLAND MILL</span>", "NORLAND MILL"),
         ("<div>М</div><p>осква", "Москва"),
+        ("<p><img src=/t.png alt=T>he plant", "The plant"),
+        ("<div><img src=/o.png alt=O></div><p>governo", "O governo"),
+        ("<p><img src=/x.png alt=X>NASA", "NASA"),
+        ("<p><img src=/x.png alt=X>iPhone", "iPhone"),
     ],
 )
 def test_a_drop_cap_joins_its_word(html, start):
     assert f"\n{start}{REST}\n" in cleaned(page(middle=f"{html}{REST}</p>")).text
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        (r"<script type=math/tex>a<\sqrt{b}</script>", r"`a<\sqrt{b}`"),
+        ("<span class=MathJax_Preview></span><script type='math/tex; mode=display'>% <![CDATA[\nx_1 %]]></script>", "`x_1`"),
+        (f"<span class=MathJax>{HALF}</span><script type=math/tex>1 \\over 2</script>", "1/2"),
+    ],
+)  # fmt: skip
+def test_tex_in_a_script_is_read_once(html, shown):
+    assert f"The ratio {shown}{REST}" in cleaned(page(middle=f"<p>The ratio {html}{REST}</p>")).markdown
 
 
 @pytest.mark.parametrize("extractor", ["trafilatura", "newspaper4k", "readability"])

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from apura.contracts.errors import ApuraError, ErrorCode
 from apura.hygiene.clean import clean
+from apura.hygiene.evidence import block_evidence
 from apura.hygiene.parse.overlap import Stream
+from apura.ops.grounding import input_differences
 
 URL = "https://news.example/a"
 TITLE = "Tessel buys its oldest rival"
@@ -130,6 +132,37 @@ def test_others_restore_what_was_lost_and_veto_what_was_wrongly_kept(witnesses):
     assert len(by_text[BODY[0]].also_in) == len(witnesses)
     assert (by_text[BODY[2]].reason, by_text[PROMOTION].reason) == ("restored", "vetoed")
     assert by_text[BODY[2]].source in ("page", "readability")
+
+
+def test_restored_text_that_opens_another_source_goes_before_what_they_share():
+    others = {"readability": {"summary": "".join(f"<p>{text}</p>" for text in BODY[2:])}}
+    own = {"text": "\n".join([*BODY[:2], *BODY[3:]])}
+    assert [block.text for block in cleaned("trafilatura", trafilatura=own, **others).candidates] == BODY
+
+
+def test_a_source_with_nothing_in_common_goes_last():
+    result = cleaned("trafilatura", trafilatura={"text": LINES}, newspaper4k={"text": PROMOTION})
+    assert [block.text for block in result.candidates] == [*BODY, PROMOTION]
+
+
+def test_a_subheading_is_restored_though_a_paragraph_has_its_words():
+    heading = "No closures for three years"
+    summary = HTML.replace("<p>Unions", f"<h2>{heading}</h2><p>Unions")
+    result = cleaned("newspaper4k", newspaper4k={"text": PARAGRAPHS}, readability={"summary": summary})
+    assert [block.text for block in result.candidates] == [*BODY[:2], heading, *BODY[2:]]
+
+
+def test_mojibake_that_the_selected_extractor_cut_is_repaired_from_another():
+    right = PARAGRAPHS.replace("'", "’")
+    garbled = right.encode().decode("latin-1")
+    article = {
+        "selected_extractor": "trafilatura",
+        "trafilatura": {"text": garbled.replace("\x80\x99", "")},
+        "newspaper4k": {"text": garbled},
+    }
+    result = clean(article)
+    assert result.text == right
+    assert list(input_differences(block_evidence(result), article)) == []
 
 
 def test_the_selected_order_and_wording_win():

@@ -6,7 +6,7 @@ from scipy import sparse
 from apura.hygiene.model.scoring import Passes, plausible
 from apura.hygiene.model.structure import PageFeatures
 from training.hygiene.examples import Example
-from training.hygiene.folds import Folds, Rows
+from training.hygiene.folds import CAUTIOUS, Folds, Rows
 from training.hygiene.linear import ancestry_matrix, bag_matrix
 
 
@@ -22,7 +22,7 @@ def train_blocks(examples: list[Example], folds: Folds) -> None:
     rows = Rows()
     for inputs, (wanted, weights, fold) in zip(passes, gold, strict=True):
         rows.add_sample(inputs.first, wanted, weights, fold, np.clip(weights / 0.4, 0.1, 1))
-    folds.fit_trees("first_pass", rows, 80, learning_rate=0.15)
+    folds.fit_trees("first_pass", rows, 50, learning_rate=0.22)
 
     rows = Rows()
     for inputs, (wanted, weights, fold) in zip(passes, gold, strict=True):
@@ -30,7 +30,7 @@ def train_blocks(examples: list[Example], folds: Folds) -> None:
         taken = plausible(scores)
         chances = np.clip(weights[taken] / 0.2, 0.2, 1)
         rows.add_sample(inputs.second(scores), wanted[taken], weights[taken], fold, chances)
-    folds.fit_trees("second_pass", rows, 200, learning_rate=0.06)
+    folds.fit_trees("second_pass", rows, 120, learning_rate=0.1, feature_fraction=0.15, **CAUTIOUS)
 
 
 def _train_tables(pages: list[PageFeatures], gold: list[tuple], folds: Folds) -> None:

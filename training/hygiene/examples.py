@@ -1,6 +1,6 @@
 """Labelled pages, segmented once for all the models."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,14 @@ from apura.hygiene.parse.extractor_output import EXTRACTORS
 from apura.hygiene.parse.layout import RawBlock
 from apura.hygiene.parse.markup import Markup
 from apura.hygiene.parse.overlap import Stream
+from apura.hygiene.selection.alignment import visible_texts
+from apura.hygiene.selection.candidate import BlockCandidate
 from training.hygiene.corpus import PORTALS, RECOMPOSED, fold_of
-from training.hygiene.gold import Row, targets
+from training.hygiene.gold import AGREED_WEIGHT, Row, targets
 
 # Model-written pages are easier and more alike than real ones.
 WRITTEN_WEIGHT = 0.4
+_JUDGED_WEIGHT = 0.7
 
 
 @dataclass
@@ -41,12 +44,18 @@ class Example:
     def verdict(self) -> str:
         return self.row.get("verdict", "article")
 
-    def targets(self, blocks: list[RawBlock]) -> tuple[Floats, Floats]:
-        votes = None
+    def targets(self, blocks: list[RawBlock], judged: Sequence[BlockCandidate] = ()) -> tuple[Floats, Floats]:
+        """Between snippets, the page model's `judged` blocks fill in, or else the extractors."""
+        guesses = np.zeros((2, len(blocks)))
         if "body" not in self.row and self.extractors:
             stream = Stream([block.text for block in blocks])
             votes = np.mean([stream.find_in(each.stream)[0] > 0.5 for each in self.extractors], axis=0)
-        wanted, weights = targets(self.row, blocks, votes)
+            guesses = np.array((votes, AGREED_WEIGHT * ((votes == 0) | (votes == 1))))
+            if judged:
+                shares, homes = stream.match(Stream(visible_texts(judged)))
+                scores = np.array([each.score for each in judged])[homes]
+                guesses = np.where(shares > 0.5, (scores, np.full(len(blocks), _JUDGED_WEIGHT)), guesses)
+        wanted, weights = targets(self.row, blocks, *guesses)
         return wanted, weights * (WRITTEN_WEIGHT if self.is_written else 1)
 
 

@@ -23,6 +23,8 @@ _TREES = {
     "min_data_in_leaf": 60, "lambda_l2": 10, "num_threads": 1, "force_col_wise": True,
     "deterministic": True, "seed": 0, "verbose": -1,
 }  # fmt: skip
+# A page's blocks err together, and so does its gold text. Large leaves keep a tree from learning one page.
+CAUTIOUS = {"min_data_in_leaf": 300, "lambda_l2": 50}
 
 
 class Folds:

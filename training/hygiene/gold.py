@@ -21,15 +21,15 @@ def linked_share(block: RawBlock) -> float:
     return sum(end - start for start, end, _ in block.links) / len(block.text)
 
 
-def targets(row: Row, blocks: list[RawBlock], votes: Floats | None = None) -> tuple[Floats, Floats]:
-    """Return each block's target and weight. `votes` is the share of extractors that keep it."""
+def targets(row: Row, blocks: list[RawBlock], guesses: Floats, trust: Floats) -> tuple[Floats, Floats]:
+    """Return each block's target and weight. The guesses, at their `trust`, fill in between snippets."""
     texts = [block.text for block in blocks]
     stream = Stream(texts)
     if "body" in row:
-        shares = stream.find_in(Stream(row["body"].split("\n")))[0]
+        shares = stream.match(Stream(row["body"].split("\n")))[0]
         wanted, trust = np.clip((shares - 0.3) / 0.4, 0, 1), np.ones(len(texts))
     else:
-        wanted, trust = _from_snippets(row, texts, np.full(len(texts), 0.5) if votes is None else votes)
+        wanted, trust = _from_snippets(row, texts, guesses, trust)
     _settle_copies(blocks, stream, wanted, trust)
     wanted[stream.find_in(Stream([row.get("title") or ""]))[0] > 0.9] = 0
     _restore_omissions(blocks, wanted, trust)
@@ -50,16 +50,15 @@ def _restore_omissions(blocks: list[RawBlock], wanted: Floats, trust: Floats) ->
             wanted[index], trust[index] = 1, AGREED_WEIGHT
 
 
-def _from_snippets(row: Row, texts: list[str], votes: Floats) -> tuple[Floats, Floats]:
-    wanted = (votes > 0.5).astype(float)
-    trust = np.where((votes < 0.1) | (votes > 0.9), AGREED_WEIGHT, 0.0)
+def _from_snippets(row: Row, texts: list[str], guesses: Floats, trust: Floats) -> tuple[Floats, Floats]:
+    wanted, trust = guesses.copy(), trust.copy()
     lines = [" ".join(text.split()) for text in texts]
     for snippets, value in ((row["must_have"], 1), (row["must_not"], 0)):
         for snippet in snippets:
             snippet = " ".join(snippet.split())
             holders = [n for n, line in enumerate(lines) if snippet in line]
             if value and len(holders) > 1:
-                holders = [max(holders, key=lambda n: votes[n])]
+                holders = [max(holders, key=lambda n: guesses[n])]
             wanted[holders], trust[holders] = value, 1.5
     return wanted, trust
 

@@ -5,9 +5,12 @@ from random import Random
 import numpy as np
 
 from apura.hygiene.parse.document import Document
-from apura.hygiene.selection.selector import judge, merge_of, usable
+from apura.hygiene.selection.page import judge_page
+from apura.hygiene.selection.selector import merge_of, usable
 from training.hygiene.examples import Example
-from training.hygiene.folds import Folds, Rows
+from training.hygiene.folds import CAUTIOUS, Folds, Rows
+
+_OTHER_MIX_WEIGHT = 0.4
 
 
 def mixes(example: Example, random: Random) -> list[list[Document]]:
@@ -25,10 +28,14 @@ def mixes(example: Example, random: Random) -> list[list[Document]]:
 def train_merge(examples: list[Example], folds: Folds) -> None:
     rows, random = Rows(), Random(0)
     for example in examples:
+        if example.verdict == "not_article":
+            continue
         weights = folds.held_out[example.fold]
-        for documents in mixes(example, random) if example.verdict != "not_article" else ():
-            merge = merge_of(documents, judge(documents, weights))
-            wanted, importance = example.targets([candidate.raw for candidate in merge.open])
+        page = judge_page(example.page, weights)
+        for number, documents in enumerate(mixes(example, random)):
+            merge = merge_of(documents, page if any(each is example.page for each in documents) else None)
+            wanted, importance = example.targets([candidate.raw for candidate in merge.open], page.candidates)
+            importance *= _OTHER_MIX_WEIGHT if number else 1
             chances = np.clip(importance * np.where(wanted > 0.5, 1, 4), 0.05, 1)
             rows.add_sample(merge.features(weights), wanted, importance, example.fold, chances)
-    folds.fit_trees("merge", rows, 200, learning_rate=0.07)
+    folds.fit_trees("merge", rows, 160, learning_rate=0.08, feature_fraction=0.2, **CAUTIOUS)

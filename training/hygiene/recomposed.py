@@ -55,6 +55,12 @@ class _Page(Frame):
             )
         return self._article(body + self._kept(rest), after=self._cards(3) * (self._random.random() < 0.3))
 
+    def _newsroom(self) -> str:
+        """The title and the first heading name the section, and the headline is a lower heading."""
+        level, headline, self._title = self._random.choice("234"), self._title, self._label()
+        story = self._article(self._kept(self._paragraphs), heading=f"<h{level}>{headline}</h{level}>")
+        return self._maybe("banner", f"<h1>{self._title}</h1>") + story
+
     def _long(self) -> str:
         """A transcript or a log: paragraph after paragraph, all alike."""
         texts = self._paragraphs[: self._random.choice((1, 8))]

@@ -26,7 +26,9 @@ from training.hygiene.stock import stocks_of
 _UNSURE_SHARE = 0.22
 # Most cases are model-written or cut from other pages, so real, whole pages weigh more.
 _REAL_WEIGHTS = {Verdict.ARTICLE: 2, Verdict.NOT_ARTICLE: 3}
-_MORE_TRAPS = ("wall", "wall", "wall", "listing", "listing", "flat_listing", "paywall", "plain", "box_after")
+_MORE_TRAPS = (
+    "wall", "wall", "wall", "listing", "listing", "flat_listing", "paywall", "plain", "box_after", "newsroom",
+)  # fmt: skip
 _MORE_PAGES = (_MORE_TRAPS, ("paywall", "promotion"), ("paywall", "promotion", "promotion"))
 # Which way each feature may push. There are too few real walls and teasers for the trees to find it out.
 _REJECTION = {
@@ -69,12 +71,13 @@ def train_verdicts(examples: list[Example], folds: Folds, shared: Path) -> None:
 
 def fit_verdicts(cases: list[Case], folds: Folds) -> None:
     articles = [case for case in cases if case.verdict is not Verdict.NOT_ARTICLE]
-    settings = {"num_leaves": 8, "learning_rate": 0.05, "min_data_in_leaf": 15}
+    settings = {"num_leaves": 8, "learning_rate": 0.05}
     rows = _labelled(cases, Verdict.NOT_ARTICLE)
-    _fit(folds, "rejection", rows, _REJECTION, 350, feature_fraction=0.2, **settings)
+    _fit(folds, "rejection", rows, _REJECTION, 350, feature_fraction=0.3, min_data_in_leaf=40, **settings)
     usable = [float(name in _TEASER) for name in cases[0].columns]
     rows = _labelled(articles, Verdict.PARTIAL)
-    _fit(folds, "teaser", rows, _TEASER, 250, feature_fraction=0.7, feature_contri=usable, **settings)
+    settings |= {"feature_fraction": 0.7, "min_data_in_leaf": 15}
+    _fit(folds, "teaser", rows, _TEASER, 250, feature_contri=usable, **settings)
 
     rows = [(*case.error, 1.0, case.example.fold) for case in cases if case.error]
     _fit(

@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from html import escape, unescape
 from unicodedata import normalize
@@ -20,6 +21,7 @@ from apura.contracts.metadata import MetadataCandidate, MetadataField
 from apura.hygiene.parse.deferred import place_deferred_content
 from apura.hygiene.parse.extractor_output import body_html
 from apura.hygiene.parse.jsonld import read_jsonld
+from apura.hygiene.parse.notation import DRAWN_INITIAL
 from apura.hygiene.parse.plaintext import text_to_html
 from apura.hygiene.parse.script_data import script_values
 from apura.hygiene.repairs import Harness
@@ -123,6 +125,8 @@ class SourceText:
         if block.kind is BlockKind.IMAGE:
             text = _one_line(block.text)
             return not text or text in self._descriptions or text in self._other_descriptions
+        if block.edits[:1] == (DRAWN_INITIAL,) and block.text[0] in self._descriptions:
+            block = replace(block, text=f" {block.text[1:]}", edits=block.edits[1:])
         if (spelled := _before_notation(block)) is None:
             return False
         left_out = {"".join(edit.original.split()) for edit in block.edits if edit.start == edit.end}
@@ -179,14 +183,19 @@ def _plain(text: str) -> str:
     return _one_line(normalize("NFKC", text).replace("\N{MINUS SIGN}", "-"))
 
 
+def _squeezed(text: str) -> str:
+    """Drop spaces, and the control characters that one source may keep and another remove."""
+    return "".join(filter(str.isprintable, _plain(text).replace(" ", "")))
+
+
 def _unrecorded(source: SourceText, evidence: BlockEvidence) -> Iterator[str]:
     """Yield the source's main text that is in no block, kept or dropped."""
     texts = (
         text for block in evidence.blocks for text in (block.text, *(edit.original for edit in block.edits))
     )
-    recorded, position = _plain(" ".join(texts)).replace(" ", ""), 0
+    recorded, position = _squeezed(" ".join(texts)), 0
     for text in source.unmatched():
-        wanted = _plain(text).replace(" ", "")
+        wanted = _squeezed(text)
         if (found := recorded.find(wanted, position)) < 0 and (found := recorded.find(wanted)) < 0:
             if any(map(str.isalnum, text)) and source.shows(text):
                 yield text

@@ -13,7 +13,7 @@ _PENDING, _END = "$?", "/$"
 
 
 def place_deferred_content(tree: LexborHTMLParser) -> None:
-    """Attach declarative shadow roots, and put streamed chunks in place of their placeholders."""
+    """Attach declarative shadow roots, put streamed chunks in place of their placeholders, and show TeX."""
     if tree.body is None:
         return
     if tree.tags("template"):
@@ -23,6 +23,17 @@ def place_deferred_content(tree: LexborHTMLParser) -> None:
             if not roots:
                 break
     _place_streamed_chunks(tree, tree.body)
+    _show_tex(tree)
+
+
+def _show_tex(tree: LexborHTMLParser) -> None:
+    """Turn MathJax's scripts into code, unless the page already shows the formula that it draws from one."""
+    for script in tree.css('script[type^="math/tex"]'):
+        drawn = script.prev
+        if not (drawn and drawn.css_matches('[class*="MathJax"]') and drawn.text(strip=True)):
+            code = tree.create_node("code")
+            code.insert_child(script.text().strip().removeprefix("% <![CDATA[").removesuffix("%]]>"))
+            _replace(script, [code])
 
 
 def _content(node: LexborNode) -> LexborNode:

@@ -35,6 +35,8 @@ class Document:
     url: str | None = None
     """The article's URL as given, else as this source declares it."""
     tree: LexborHTMLParser | None = None
+    comments: str = ""
+    """The readers' comments, if an extractor gives them apart from the text."""
 
     def __post_init__(self) -> None:
         check_marks((self.title, self.description, *(block.text for block in self.layout.blocks)))
@@ -108,4 +110,5 @@ def read_extractor(article: Article, source: Source) -> Document:
         first_string(members, "short_title", "title").removeprefix("[no-title]"),
         first_string(members, "excerpt", "description", "meta_description"),
         url=url,
+        comments=first_string(members, "comments"),
     )

@@ -4,6 +4,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from apura.contracts.blocks import Edit, EditReason
+
+DRAWN_INITIAL = Edit(0, 1, "", EditReason.NOTATION)
+"""A paragraph's first letter, which its source has only as an image's description."""
+
 _SIGNS = "0123456789+-−=()"
 _SUPERSCRIPTS = dict(
     zip(_SIGNS + "abcdefghijkmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ªᵇᶜᵈᵉᶠᵍʰⁱʲᵏᵐⁿºᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)

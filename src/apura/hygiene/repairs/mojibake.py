@@ -23,9 +23,14 @@ def may_be_garbled(text: str) -> bool:
     return not codecs.charmap_encode(text, "replace", _TO_BYTES)[0].decode("utf-8", "ignore").isascii()
 
 
+def has_controls(text: str) -> bool:
+    """Return whether the text has a C1 control character."""
+    return not text.isascii() and any(map(text.__contains__, _C1_CONTROLS))
+
+
 def restore_controls(text: str) -> str:
     """Replace C1 controls with the quotes and dashes that Windows-1252 has at their codes."""
-    return text.translate(_C1_TO_WINDOWS) if any(map(text.__contains__, _C1_CONTROLS)) else text
+    return text.translate(_C1_TO_WINDOWS) if has_controls(text) else text
 
 
 def readings(word: str) -> set[str]:

@@ -9,6 +9,7 @@ from apura.contracts.blocks import BlockKind, EditReason
 from apura.hygiene.parse.document import Document
 from apura.hygiene.parse.layout import RawBlock
 from apura.hygiene.parse.overlap import Stream
+from apura.hygiene.repairs.mojibake import has_controls
 from apura.hygiene.selection.candidate import BlockCandidate, BlockReason
 from apura.hygiene.selection.figures import interleave, is_icon
 
@@ -71,8 +72,11 @@ def align_sources(sources: Mapping[Source, list[BlockCandidate]], selected: Sour
 
 
 def _correct_flattened(aligned: list[BlockCandidate], donor: list[BlockCandidate]) -> None:
-    """Take the donor's block where an extractor ran its struck-out, hidden or raised text into the rest."""
-    edited = [each for each in donor if each.raw.edits]
+    """Take the donor's block where an extractor ran its struck-out, hidden or raised text into the rest.
+
+    Also where it removed control characters, which are the parts of mojibake that a repair needs.
+    """
+    edited = [each for each in donor if each.raw.edits or has_controls(each.raw.text)]
     if not edited:
         return
     flattened = Stream([_unedited(each.raw, reasons) for each in edited for reasons in _LOST_EDITS]).keys
@@ -103,17 +107,22 @@ def _copy_formatting(aligned: list[BlockCandidate], donor: list[BlockCandidate])
 
 
 def _with_missing(aligned: list[BlockCandidate], donor: list[BlockCandidate]) -> list[BlockCandidate]:
-    """Insert each of the donor's new blocks after the last block that both have."""
-    shares, homes = Stream(visible_texts(donor)).find_in(Stream(visible_texts(aligned)))
+    """Insert each of the donor's new blocks after the last block that both have.
+
+    Those with no such block go before the first that both have, or at the end if there is none.
+    """
+    shares, homes = Stream(visible_texts(donor)).match(Stream(visible_texts(aligned)))
     pictures = {candidate.raw.src for candidate in aligned}
     additions: dict[int, list[BlockCandidate]] = defaultdict(list)
-    anchor = -1
+    anchor, anchors = -1, []
     for candidate, share, home in zip(donor, shares.tolist(), homes.tolist(), strict=True):
         block = candidate.raw
         if share < 0.5 and not (block.src and block.src in pictures):
             additions[anchor].append(replace(candidate))
         elif home == anchor + 1 or (home >= 0 and candidate.kept and len(block.text) >= _MIN_ANCHOR_LENGTH):
-            anchor = home
+            anchors.append(anchor := home)
+    opening = additions.pop(-1, [])
+    additions[min(anchors, default=len(aligned)) - 1][:0] = opening
     result = additions[-1]
     for index, candidate in enumerate(aligned):
         result += (candidate, *additions.get(index, ()))

@@ -49,7 +49,9 @@ def _titled_thread(page: PageFeatures, scored: ScoredBlocks, weights: Weights) -
     start = int(is_entry.argmax())
     before = np.arange(max(start - _MAX_BLOCKS_FROM_TITLE, page.headline + 1), start)
     titles = before[texts.is_heading[before] & (page.path_boxes[before] == 1)]
-    if len(titles) and texts.word_scores(weights.thread_words)[titles[-1]] > _MIN_TITLE_SCORE:
+    # A list's first item may be titled with a number too, but the other items have such titles as well.
+    is_alone = len(titles) and (texts.levels[start:last] != texts.levels[titles[-1]]).all()
+    if is_alone and texts.word_scores(weights.thread_words)[titles[-1]] > _MIN_TITLE_SCORE:
         end = outline.firsts[boxes[last]] + int(outline.counts[boxes[last]])
         found[titles[-1] : max(last + 1, end)] = True
     return found
@@ -60,8 +62,9 @@ def _threads(layout: Layout, page: PageFeatures, scored: ScoredBlocks) -> Flags:
     outline, texts = page.outline, page.texts
     found = np.zeros(page.count, bool)
     last = int(np.flatnonzero(scored.kept & (texts.plain > _MIN_TEXT_LENGTH)).max(initial=0))
-    for group in () if page.is_live else outline.groups[:2]:
-        box = group[last]
+    # Of a thread, the model may have kept only the first name.
+    ends = (last, np.flatnonzero(scored.kept)[-1])
+    for box in () if page.is_live else {group[end] for group in outline.groups[:2] for end in ends}:
         is_twin = (outline.parents == outline.parents[box]) & (
             page.tag_of(outline.indices) == page.tag_of(box)
         )

@@ -1,4 +1,4 @@
-"""Join a paragraph's large first letter, set in an element of its own, to the rest of its word."""
+"""Join a paragraph's large first letter, set in its own element or as an image, to the rest of its word."""
 
 from dataclasses import replace
 from math import inf
@@ -11,6 +11,7 @@ from apura.hygiene.model.weights import Weights
 from apura.hygiene.parse.document import Document
 from apura.hygiene.parse.layout import RawBlock
 from apura.hygiene.parse.line import moved_span
+from apura.hygiene.parse.notation import DRAWN_INITIAL
 from apura.hygiene.repairs.vocabulary import ArticleVocabulary
 
 _OPENING_SIGNS = "\"'“‘«„¿¡(—– "
@@ -22,6 +23,15 @@ def join_drop_caps(document: Document, weights: Weights) -> None:
     """Change the document's blocks in place. A letter that is a word, as in `A casa`, keeps its space."""
     layout = document.layout
     blocks, vocabulary = layout.blocks, ArticleVocabulary(block.text for block in layout.blocks)
+    for image in [each for each in layout.images if len(each.raw.text) == 1 and each.raw.text.isupper()]:
+        letter, rest = image.raw.text, blocks[image.position] if image.position < len(blocks) else None
+        if rest and rest.kind is BlockKind.PARAGRAPH and _continues(rest.text):
+            is_one_word = _is_one_word(letter, rest.text, vocabulary, weights)
+            # An icon or an avatar may be named by a letter too, so the words must bear it out.
+            if is_one_word or (is_one_word is False and rest.text[0].islower()):
+                start = letter + " " * (not is_one_word)
+                blocks[image.position] = _with_start(rest, 0, start, (DRAWN_INITIAL,))
+                layout.images.remove(image)
     merged = []
     for index in layout.initials:
         block = blocks[index]

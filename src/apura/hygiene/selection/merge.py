@@ -38,7 +38,8 @@ class Merge:
         if Source.PAGE in sources:
             self.open = [each for each in self.open if each.kept or each.score >= _MIN_RESTORABLE_SCORE]
         self._readability = next((each for each in documents if each.source is Source.READABILITY), None)
-        self._agreement = Agreement(self.open, texts, selected)
+        comments = "".join(document.comments for document in documents)
+        self._agreement = Agreement(self.open, texts, selected, comments)
         title = next(filter(None, (document.title for document in documents)), "")
         description = next(filter(None, (document.description for document in documents)), "")
         self.texts = Texts([each.raw for each in self.open], title, description)

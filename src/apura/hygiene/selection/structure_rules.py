@@ -20,6 +20,7 @@ from apura.hygiene.selection.story import MIN_DOUBTFUL_LABEL, MIN_SENTENCE_LENGT
 
 _BESIDE = Zone.ASIDE | Zone.FOOTER | Zone.CONTROL | Zone.CAPTION
 _WIDGET = Zone.FORM | Zone.CONTROL | Zone.TIME
+_UNDRAWN = Zone.HIDDEN | Zone.NOSCRIPT
 _STOP, _QUESTION, _COLON = int(Char.STOP), int(Char.QUESTION), int(Char.COLON)
 
 _MIN_NOTE_TITLE = 2.0
@@ -54,8 +55,8 @@ class _Rules:
 
     def _find_hidden_posts(self) -> list[int]:
         """Return the quotations that link to another site, and are hidden until its script draws them."""
-        is_hidden = self._story.inside & (self._zones & (NEVER | Zone.QUOTE) == Zone.HIDDEN | Zone.QUOTE)
-        found = np.flatnonzero(is_hidden).tolist()
+        is_hidden = (self._zones & _UNDRAWN > 0) & (self._zones & NEVER & ~_UNDRAWN == 0)
+        found = np.flatnonzero(self._story.inside & is_hidden & (self._zones & Zone.QUOTE > 0)).tolist()
         posts = {
             self._texts.units[n] for n in found for link in self._blocks[n].links if link[2] == ELSEWHERE
         }
@@ -67,13 +68,17 @@ class _Rules:
         self._keep(self._where(remarks(self._story)))
         boxes = Boxes(self._story)
         prose, plain = self._prose(), boxes.plain()
+        # A list of links, however long, is one step.
+        is_link = self._texts.linked > 0.5
+        steps = (~(is_link & np.roll(is_link, 1))).cumsum()
         for _ in range(_MAX_ROUNDS):
             count = np.count_nonzero(self.kept)
             places = np.arange(len(self.kept))
             before, after = neighbours(self.kept)
             self._gaps = np.where(before < 0, places - self._story.start + 1, places - before)
             self._is_between = (before >= 0) & (after < len(places))
-            self._keep(self._where(prose & (self._gaps <= _NEAR)))
+            is_near = np.where(before < 0, self._gaps, steps - steps[before]) <= _NEAR
+            self._keep(self._where(prose & is_near))
             is_in_reach = (self._gaps[boxes.firsts] <= _NEXT) & (places > self.kept.argmax())
             self._keep(self._where(plain & is_in_reach))
             self._keep(self._where(boxes.introduced(self.kept)))
@@ -81,6 +86,7 @@ class _Rules:
                 self._keep(rule())
             if np.count_nonzero(self.kept) == count:
                 break
+        self._keep(self._bulleted_lines())
         self._keep(self._linked_sentences())
         self._keep(self._lead_ins())
 
@@ -188,6 +194,18 @@ class _Rules:
             if (is_led or is_continued) and linked[unit].mean() < MAX_LINK_LENGTH:
                 end = unit[-1]
                 yield from unit
+
+    def _bulleted_lines(self) -> Iterator[int]:
+        """Yield the rest of a list that is typed as lines, each opened by the same dash or bullet."""
+        texts, paths, previous = self._texts, self._story.page.paths, -1
+        is_item = self._is_readable & (texts.columns["first"] >= Char.DASH.value) & (texts.linked < 0.5)
+        for index in self._where(is_item):
+            above = index - 1
+            is_alike = (
+                paths[above] == paths[index] and self._blocks[above].text[0] == self._blocks[index].text[0]
+            )
+            if index and is_alike and (self.kept[above] or above == previous):
+                yield (previous := index)
 
     def _linked_sentences(self) -> Iterator[int]:
         """Yield wholly linked sentences in elements like the body's. A teaser has no full stop."""

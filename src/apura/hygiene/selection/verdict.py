@@ -13,7 +13,7 @@ from apura.hygiene.selection.candidate import BlockReason
 from apura.hygiene.selection.selector import Selection
 
 # Losing a real article costs more than passing a wall on to the gate, which seldom lets one through.
-_REJECT, _TEASER = 0.65, 0.55
+_REJECT, _TEASER = 0.65, 0.5
 _SURE = 0.85
 # About one paragraph of an article in a thousand scores as much.
 _NOTICE, _NOTICE_BLOCKS = 3.0, 3
