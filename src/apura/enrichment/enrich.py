@@ -6,10 +6,12 @@ from apura.enrichment.sentiment import judge_sentiment
 from apura.enrichment.tags import choose_tags
 from apura.gate.topics import matched_topics
 from apura.hygiene.cleaned import Cleaned
+from apura.language.threads import one_thread
 
 UNSURE_BELOW = 0.65
 
 
+@one_thread()
 def enrich(cleaned: Cleaned, ecp: ProfileLike) -> Enrichment:
     """Find the sentiment toward the entity, and tags. Returns an `Enrichment`; stores nothing."""
     profile = load_profile(ecp)
