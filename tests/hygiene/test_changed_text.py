@@ -136,3 +136,11 @@ def test_the_page_corrects_what_an_extractor_flattened(extractor):
     html = page(middle="<p>The inspectors counted <del>300</del><ins>30</ins> samples, each with 10<sup>6</sup> bacteria in a gram of the powder.</p>")  # fmt: skip
     article = prepare(html, extractors=True).model_dump() | {"selected_extractor": extractor}
     assert clean(article).text.count("counted 30 samples, each with 10⁶ bacteria") == 1
+
+
+def test_a_list_of_links_after_a_sentence_is_not_read_as_a_menu():
+    items = "".join(f"<li><a href=/{n}>Fund {n}</a>, closed" for n in range(4))
+    lead = "These are the funds that the bank has closed:"
+    found = texts(f"<div><p>{lead}</p><ul>{items}</ul></div><h1>Funds</h1>")
+    assert found[:3] == [lead, "Fund 0, closed", "Fund 1, closed"]
+    assert len(texts(f"<div><p>Menu</p><ul>{items}</ul></div><h1>Funds</h1>")) == 3

@@ -48,6 +48,7 @@ _NAVIGATION, _CONTENT = int(Zone.NAVIGATION), Zone.ARTICLE | Zone.MAIN | Zone.AR
 _PAGE_FRAME = Zone.HEADER | Zone.FOOTER | Zone.ASIDE | Zone.HIDDEN | Zone.ARIA_HIDDEN | Zone.DIALOG
 _NOT_PLAIN = _HIDDEN | _ARIA_HIDDEN | _STRUCK_OUT | _NAVIGATION
 _MAX_NOTE_MARK_LENGTH = 6
+_MIN_PROSE_WORDS = 6
 _READ_AT_ONCE = frozenset(("formula", "menu", "list"))
 _BULLET, _NUMBER, _IMAGE = ContainerKind.BULLET, ContainerKind.NUMBER, BlockKind.IMAGE
 _INVISIBLE = " \t\n\u200b\u200c\u200d\u2060\ufeff"
@@ -238,7 +239,9 @@ class _Walk:
             line.add_notation(formula(node))
             return True
         is_framing = zones & _NAVIGATION or (
-            not zones & _CONTENT and (zones & _PAGE_FRAME or self._awaits_headline)
+            not zones & _CONTENT
+            and (zones & _PAGE_FRAME or self._awaits_headline)
+            and not self._follows_prose(element)
         )
         if not (is_framing and self._is_flowing and self._numbering is None and (text := menu_text(node))):
             return False
@@ -246,6 +249,15 @@ class _Walk:
         links = ((0, len(text), SAME_SITE),)
         self.layout.blocks.append(RawBlock(BlockKind.PARAGRAPH, text, element, element, links=links))
         return True
+
+    def _follows_prose(self, element: int) -> bool:
+        """Return whether the last block is a sentence in the same box, as before a list in an article."""
+        parents, last = self.layout.parents, self.layout.blocks[-1:]
+        return any(
+            each.text.count(" ") >= _MIN_PROSE_WORDS and parents[each.element] == parents[element]
+            for each in last
+            if self.layout.tags[each.element] == "p"
+        )
 
     def _find_note(self, attributes: Attributes, element: int) -> None:
         for name in ("id", "name"):
