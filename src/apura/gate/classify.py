@@ -13,7 +13,6 @@ from apura.gate.rules import excluded, with_mentions
 from apura.gate.thresholds import THRESHOLDS, Thresholds
 from apura.gate.topics import match_topics
 from apura.hygiene.cleaned import Cleaned
-from apura.language.threads import one_thread
 
 # An article that names nothing may still be about the entity, under a name that the profile lacks.
 _MAX_CONFIDENCE = 0.99
@@ -69,7 +68,6 @@ def decide_for(assessment: GateAssessment, profile: Profile) -> Classification:
     return with_mentions(classification, profile)
 
 
-@one_thread()
 def assess(cleaned: Cleaned, profile: Profile) -> GateAssessment:
     """Run the models that the article needs. One that has no name or topic to look at loads none."""
     index = index_article(cleaned)

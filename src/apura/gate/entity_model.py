@@ -20,6 +20,7 @@ from apura.language.encoder.mapped import map_arrays
 from apura.language.encoder.pieces import MASK
 from apura.language.encoder.quantise import Arrays
 from apura.language.encoder.transformer import Transformer
+from apura.language.threads import one_thread
 
 WEIGHTS = FOLDER / "entity.npz"
 SENTIMENTS = (Sentiment.NEGATIVE, Sentiment.NEUTRAL, Sentiment.POSITIVE)
@@ -63,6 +64,7 @@ def pooling(window: Window) -> NDArray[np.float32]:
     return shares
 
 
+@one_thread()
 def score_window(window: Window) -> SentenceScores:
     """Run the model on one window."""
     weights, ids = _weights(), token_ids(window)

@@ -18,6 +18,7 @@ from apura.gate.models import SENSE_TREES, arrays, linear
 from apura.gate.names import spellings, stems
 from apura.gate.usage import LetterCase, Use, capitalised_neighbours, case_of, rarity, uses
 from apura.language.arrays import Floats, sigmoid, softmax, unit
+from apura.language.threads import one_thread
 
 _SURELY_NOT, _SURELY = 0.05, 0.85
 _UNOPPOSED = 0.99
@@ -49,6 +50,7 @@ class EncoderFeatures(NamedTuple):
     """How much of an opening there is to judge by."""
 
 
+@one_thread()
 def probabilities(index: ArticleIndex, candidate: EntityCandidate) -> list[float]:
     """Return, for each of the candidate's matches, the probability that it means the candidate."""
     # Someone who writes a name in lower case, and says no more, follows the word in all its senses.

@@ -13,6 +13,7 @@ from apura.gate.article_index import ArticleIndex, cached_per_article, index_art
 from apura.gate.names import squeeze, stems
 from apura.gate.thresholds import THRESHOLDS
 from apura.hygiene.cleaned import Cleaned
+from apura.language.threads import one_thread
 
 RETRIEVED_FROM = -4.0
 """The retrieval logit from which the reranker reads a pair."""
@@ -45,6 +46,7 @@ def match_topics(index: ArticleIndex, profile: Profile) -> list[TopicMatch]:
 
 
 @cached_per_article
+@one_thread()
 def _match(index: ArticleIndex, topic: str) -> TopicMatch:
     from apura.gate.meaning import of_phrase, opening
     from apura.gate.models import linear
