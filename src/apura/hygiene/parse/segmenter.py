@@ -251,8 +251,8 @@ class _Walk:
         return True
 
     def _follows_prose(self, element: int) -> bool:
-        """Return whether the last block is a sentence in the same box, as before a list in an article."""
-        parents, last = self.layout.parents, self.layout.blocks[-1:]
+        """Return whether a sentence in the same box comes just before, or before a lead-in or subheading."""
+        parents, last = self.layout.parents, self.layout.blocks[-2:]
         return any(
             each.text.count(" ") >= _MIN_PROSE_WORDS and parents[each.element] == parents[element]
             for each in last
