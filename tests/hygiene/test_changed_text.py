@@ -138,16 +138,19 @@ def test_the_page_corrects_what_an_extractor_flattened(extractor):
     assert clean(article).text.count("counted 30 samples, each with 10⁶ bacteria") == 1
 
 
+FUND_LINKS = "<ul>" + "".join(f"<li><a href=/{n}>Fund {n}</a>, closed" for n in range(4)) + "</ul>"
+
+
 def test_a_list_of_links_after_a_sentence_is_not_read_as_a_menu():
-    items = "".join(f"<li><a href=/{n}>Fund {n}</a>, closed" for n in range(4))
     lead = "These are the funds that the bank has closed:"
-    found = texts(f"<div><p>{lead}</p><ul>{items}</ul></div><h1>Funds</h1>")
+    found = texts(f"<div><p>{lead}</p>{FUND_LINKS}</div><h1>Funds</h1>")
     assert found[:3] == [lead, "Fund 0, closed", "Fund 1, closed"]
-    assert len(texts(f"<div><p>Menu</p><ul>{items}</ul></div><h1>Funds</h1>")) == 3
+    assert len(texts(f"<div><p>Menu</p>{FUND_LINKS}</div><h1>Funds</h1>")) == 3
 
 
 @pytest.mark.parametrize("lead_in", ["<h3>The funds</h3>", "<p>They are:</p>"])
 def test_a_list_of_links_after_a_sentence_and_a_lead_in_is_not_read_as_a_menu(lead_in):
-    items = "".join(f"<li><a href=/{n}>Fund {n}</a>, closed" for n in range(4))
-    html = f"<div><p>The bank closed four of its funds on Monday.</p>{lead_in}<ul>{items}</ul></div><h1>Daily</h1>"
+    html = (
+        f"<div><p>The bank closed four of its funds on Monday.</p>{lead_in}{FUND_LINKS}</div><h1>Daily</h1>"
+    )
     assert texts(html)[2:6] == [f"Fund {n}, closed" for n in range(4)]
